@@ -8,6 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SOURCES = Path("csrc")
+FOLDERS = [str(path) for path in sorted(SOURCES.iterdir()) if path.is_dir()]
 HEADERS = [str(path) for path in sorted(SOURCES.rglob("*.h"))]
 
 # PLDA_CHECKED=1 builds with bounds checks and the address and undefined-behaviour sanitizers.
@@ -18,7 +19,7 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CH
 FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi"]
 FLAGS += ["-fno-strict-aliasing"]  # kernels keep floats and integers side by side in one buffer
 
-# Kernels in csrc/vector are compiled once more for each of these; _kernels picks one at import.
+# Kernels that use simd.h are compiled once more for each of these; _kernels picks one at import.
 WIDER_BUILDS = {"avx2": ["-mavx2", "-mpopcnt"]} if platform.machine() == "x86_64" else {}
 
 
@@ -26,7 +27,7 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     return Extension(
         f"plda_cli._kernels.{name}",
         [str(source)],
-        include_dirs=[str(SOURCES), str(SOURCES / "vector")],
+        include_dirs=FOLDERS,
         depends=HEADERS,
         extra_compile_args=FLAGS + SANITIZERS + flags,
         extra_link_args=SANITIZERS,
@@ -44,7 +45,7 @@ def wider_build(baseline: Extension, build: str) -> Extension:
 
 kernels = cythonize(
     [extension(source.stem, source, []) for source in sorted(SOURCES.rglob("*.pyx"))],
-    include_path=[str(SOURCES), str(SOURCES / "vector")],
+    include_path=FOLDERS,
     build_dir="build/checked" if CHECKED else "build/c",
     compiler_directives={
         "language_level": 3,
@@ -55,7 +56,7 @@ kernels = cythonize(
         "auto_pickle": False,
     },
 )
-vectorised = [kernel for kernel in kernels if Path(kernel.sources[0]).parent.name == "vector"]
+vectorised = [kernel for kernel in kernels if b'#include "simd.h"' in Path(kernel.sources[0]).read_bytes()]
 
 setup(
     ext_modules=kernels + [wider_build(kernel, build) for kernel in vectorised for build in WIDER_BUILDS],

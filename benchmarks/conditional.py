@@ -78,7 +78,7 @@ def speed(sweeps: int) -> None:
 
 
 def conditional(options: dict[str, Any], training: Corpus, test: Corpus, seed: int) -> Any:
-    model = train(training, Settings("conditional", random_seed=seed, specific=options), threads=1).model
+    model = train(training, Settings("conditional", random_seed=seed, **options), threads=1).model
     return answers_for(model, False).label_shares(matcher_for(model).match(test)).dense().argmax(axis=1)
 
 

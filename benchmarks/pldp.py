@@ -35,9 +35,7 @@ def corpora(name: str) -> list[Corpus]:
 
 
 def fitted(corpus: Corpus, method: str, seed: int = 1, **specific: float) -> Topics:
-    return train(
-        corpus, Settings("pldp", method, random_seed=seed, specific=specific), threads=1
-    ).model.topics
+    return train(corpus, Settings("pldp", method, random_seed=seed, **specific), threads=1).model.topics
 
 
 def recovery(method: str, seeds: int) -> None:

@@ -1,6 +1,6 @@
 """The compiled kernels: `from plda_cli._kernels import cvb0`.
 
-A kernel from csrc/vector exists in several builds that give the same bits. The folder of the widest one
+A kernel that uses vector lanes exists in several builds that give the same bits. The folder of the widest one
 that this processor runs is searched first. PLDA_KERNELS=baseline leaves it out.
 """
 

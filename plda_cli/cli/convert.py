@@ -53,7 +53,7 @@ def command(
         raise click.UsageError("the model and the documents cannot both come from standard input.")
     from plda_cli.formats.documents import read_corpus
     from plda_cli.formats.model import read_model
-    from plda_cli.infer.ldavis import write_ldavis
+    from plda_cli.present.ldavis import write_ldavis
 
     loaded = read_model(model)
     write_ldavis(loaded, read_corpus(inputs, reading, loaded.tokenizer), labels == "given", output)

@@ -10,13 +10,13 @@ from plda_cli.cli.options import Number, output_option, quiet_option, seed_optio
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.evaluate.results import DETAILS, detail_table, summary_table
 from plda_cli.evaluate.scoring import METRICS, Options, evaluate
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.label_lists import read_labels
 from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import display_name
 from plda_cli.formats.tables import table_format
+from plda_cli.present.score_tables import DETAILS, detail_table, summary_table
 from plda_cli.text.tokenize import differences
 
 

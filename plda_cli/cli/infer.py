@@ -16,8 +16,8 @@ from plda_cli.formats.model import read_model
 from plda_cli.formats.tables import table_format
 from plda_cli.infer.attribution import attribution_table
 from plda_cli.infer.borrowing import BY_LABELS
-from plda_cli.infer.share_tables import breadth_table, group_table, share_table
 from plda_cli.infer.stream import Inference
+from plda_cli.present.share_tables import breadth_table, group_table, share_table
 
 
 @click.command("infer")

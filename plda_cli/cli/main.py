@@ -8,6 +8,7 @@ import click
 
 from plda_cli import __version__
 from plda_cli.cli.failures import as_click_error
+from plda_cli.core.parameters import spelled_as_options
 
 # Name: (module with a `command`, summary). Listing them here lets --help import none of them.
 OWN_COMMANDS = {
@@ -61,7 +62,8 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         try:
-            super().invoke(ctx)
+            with spelled_as_options():
+                super().invoke(ctx)
         except BrokenPipeError:
             # Python would complain again when it flushes standard output at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

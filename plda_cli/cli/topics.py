@@ -12,9 +12,9 @@ from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_batches
 from plda_cli.formats.model import read_model
 from plda_cli.formats.tables import table_format
-from plda_cli.infer import topic_tables
 from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import top_documents
+from plda_cli.present import topic_tables
 
 TOP_DOCUMENTS = 3
 

@@ -9,7 +9,7 @@ from plda_cli.cli.options import Number, combined
 if TYPE_CHECKING:
     from plda_cli.core.model import Model
 
-NAMES = ("chains", "lambda_steps", "lambda_grid", "fixed_lambda", "learn_transform", "variant")
+NAMES = ("chains", "lambda_steps", "lambda_grid", "lambdas", "learn_transform", "variant")
 OUTPUTS = ("output_lambda_grid",)
 
 MAX_CHAINS = 256
@@ -60,7 +60,7 @@ options = combined(
     ),
     click.option(
         "--lambda",
-        "fixed_lambda",
+        "lambdas",
         multiple=True,
         callback=_fixed,
         metavar="[LABEL=]X",

@@ -1,6 +1,5 @@
 """The options of `plda train` that decide the model, and their checks."""
 
-from dataclasses import fields
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ import click
 from plda_cli.cli import train_conditional, train_pldp
 from plda_cli.cli.options import Number, combined
 from plda_cli.core.errors import UsageError
+from plda_cli.core.kinds import KINDS
 from plda_cli.formats.label_lists import read_label_topics, read_labels
 from plda_cli.text.stem import stems_of
 from plda_cli.train import settings as limits
@@ -35,7 +35,7 @@ model_options = combined(
     click.option(
         "--type",
         "kind",
-        type=click.Choice(limits.KINDS),
+        type=click.Choice(list(KINDS)),
         default="plda",
         show_default=True,
         help="The model. lda ignores labels; labeled-lda has one topic per label and none latent.",
@@ -136,5 +136,4 @@ def settings_from(options: dict[str, Any]) -> Settings:
     if "stem" in given:
         given["stem"] = given["stem"].lower()
         stems_of([], given["stem"])  # refuses an unknown language before the corpus is read
-    common = {field.name: given.pop(field.name) for field in fields(Settings) if field.name in given}
-    return Settings(**common, specific=given)
+    return Settings(**given)

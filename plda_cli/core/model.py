@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from plda_cli.core.arrays import Floats, Int64s
+from plda_cli.core.kinds import KINDS, Abilities
 from plda_cli.core.layout import Layout
 from plda_cli.core.sparse import SparseRows
 
@@ -48,3 +49,7 @@ class Model:
     @property
     def layout(self) -> Layout:
         return self.topics.layout
+
+    @property
+    def abilities(self) -> Abilities:
+        return KINDS[self.kind]

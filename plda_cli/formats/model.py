@@ -10,6 +10,7 @@ import numpy as np
 
 from plda_cli._kernels import numtext
 from plda_cli.core.errors import PldaError
+from plda_cli.core.kinds import KINDS
 from plda_cli.core.layout import LATENT, Layout
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sparse import SparseRows
@@ -18,7 +19,6 @@ from plda_cli.formats.streams import STILL_COMPRESSED, display_name, open_input,
 
 MAGIC = b"#plda-model "
 VERSION = 1
-KINDS = ("plda", "pldp", "conditional", "lda", "labeled-lda")
 CHUNK_ENTRIES = 1 << 15  # their text stays in cache until it is summed and written
 CHUNK_BYTES = 1 << 20
 MAX_TOTAL = 2.0**62  # of a table of counts, so that no sum of them overflows
@@ -104,7 +104,7 @@ class _Reader:
     def model(self) -> Model:
         self._first_line()
         summary = self._record("summary", dict)
-        self._require(summary.get("type") in KINDS, "unknown model type")
+        self._require(summary.get("type") in list(KINDS), "unknown model type")
         self._require(_are_counts([summary.get("documents"), summary.get("chains")], 2), "bad summary")
         self._require(summary["chains"] > 0 and type(summary.get("fingerprint")) is int, "bad summary")
         self._require(isinstance(summary.get("stemmer"), str | None), "bad stemmer")

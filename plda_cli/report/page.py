@@ -10,7 +10,7 @@ import orjson
 from plda_cli import __version__
 from plda_cli.core.log import counted
 from plda_cli.core.model import Model
-from plda_cli.evaluate.results import MEANINGS
+from plda_cli.present.score_tables import MEANINGS
 from plda_cli.report.charts import COLOURS
 from plda_cli.report.content import content_of
 from plda_cli.report.figures import Figure

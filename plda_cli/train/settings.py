@@ -1,9 +1,9 @@
 """What to train. The settings and the corpus decide the model; nothing else does."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-KINDS = ("plda", "pldp", "conditional", "lda", "labeled-lda")
+from plda_cli.core.kinds import KINDS, Abilities
+
 METHODS = ("cvb0", "gibbs")
 
 DEFAULT_TOPICS_PER_LABEL = 4
@@ -40,7 +40,21 @@ class Settings:
     keep_labels: list[str] | None = None
     unlabeled: str = "latent"
     random_seed: int = 1
-    specific: dict[str, Any] = field(default_factory=dict)  # given options that only some kinds have, as JSON
+    cvb0_start: int | None = None
+    chains: int = 1
+    suggester: bool = True
+    seed_words: dict[str, list[str]] = field(default_factory=dict)
+    concentration: float | None = None
+    latent_concentration: float | None = None
+    lambda_steps: int | None = None
+    lambda_grid: list[float] | None = None
+    lambdas: dict[str, float] = field(default_factory=dict)  # the empty name stands for every other class
+    learn_transform: bool = False
+    variant: str = "damped"
+
+    @property
+    def abilities(self) -> Abilities:
+        return KINDS[self.kind]
 
     @property
     def fits_alpha(self) -> bool:

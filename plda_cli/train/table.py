@@ -1,4 +1,4 @@
-"""The table of word counts that the dense samplers share; csrc/table.pxd describes its layout."""
+"""The table of word counts that the dense samplers share; csrc/common/table.pxd describes its layout."""
 
 from collections.abc import Callable
 

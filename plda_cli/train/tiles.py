@@ -1,4 +1,4 @@
-"""Groups documents into the tiles that CVB0 sweeps; csrc/tile.pxd describes them."""
+"""Groups documents into the tiles that CVB0 sweeps; csrc/cvb0/tile.pxd describes them."""
 
 from functools import cached_property
 

@@ -31,7 +31,7 @@ def drawn(documents, classes=2, length=30, likeness=0.0, seed=0):
 
 
 def settings_of(method="cvb0", sweeps=None, **specific):
-    return Settings("conditional", method, topics_per_label=2, num_iterations=sweeps, specific=specific)
+    return Settings("conditional", method, topics_per_label=2, num_iterations=sweeps, **specific)
 
 
 def probabilities(model, corpus):
@@ -48,8 +48,8 @@ def test_at_lambda_1_it_is_plda(method):
     corpus, test = drawn(400, length=60), drawn(100, length=60, seed=1)
     common = {"method": method, "topics_per_label": 2, "alpha": 0.5, "beta": 0.05, "num_iterations": 300}
     plda = train(corpus, Settings("plda", latent_topics=2, **common)).model
-    specific = {"fixed_lambda": {"": 1.0}, "variant": "paper"}
-    ours = train(corpus, Settings("conditional", specific=specific, **common)).model
+    specific = {"lambdas": {"": 1.0}, "variant": "paper"}
+    ours = train(corpus, Settings("conditional", **specific, **common)).model
     first, second = (
         model.topics.counts.dense() / model.topics.counts.column_sums() for model in (plda, ours)
     )
@@ -107,7 +107,7 @@ def test_a_learned_transform_is_column_stochastic_and_unrestricted():
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("specific", [{}, {"learn_transform": True}, {"fixed_lambda": {"": 0.0}}])
+@pytest.mark.parametrize("specific", [{}, {"learn_transform": True}, {"lambdas": {"": 0.0}}])
 @pytest.mark.parametrize(
     "rows",
     [

@@ -10,11 +10,12 @@ from scipy.optimize import linear_sum_assignment
 
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.errors import PldaError
+from plda_cli.core.kinds import KINDS
 from plda_cli.formats.model import read_model, write_model
 from plda_cli.train.checkpoint import Checkpoint
 from plda_cli.train.fit import begin, train
 from plda_cli.train.loop import Run, run_sweeps
-from plda_cli.train.settings import KINDS, METHODS, Settings
+from plda_cli.train.settings import METHODS, Settings
 from tests.support import corpus_of, planted
 
 each_method = pytest.mark.parametrize("method", METHODS)

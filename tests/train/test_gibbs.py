@@ -276,7 +276,7 @@ def test_a_start_from_cvb0_is_far_ahead_and_keeps_the_given_priors(kind):
     corpus, _ = planted([], 40, documents=800, words=1000, alpha=0.05)
     options = {"kind": "lda", "latent_topics": 40, "alpha": 0.2, "beta": 0.01}
     _, plain = trained(kind, problem_of(corpus, **options), 3)
-    sampler, ahead = trained(kind, problem_of(corpus, **options, specific={"cvb0_start": 40}), 3)
+    sampler, ahead = trained(kind, problem_of(corpus, **options, cvb0_start=40), 3)
     assert ahead.curve[-1] > plain.curve[-1] + 0.3
     assert (set(sampler.alpha), sampler.beta) == ({0.2}, 0.01)
 
@@ -285,7 +285,7 @@ def test_a_start_from_cvb0_is_far_ahead_and_keeps_the_given_priors(kind):
 @pytest.mark.parametrize("model", ["plda", "labeled-lda"])
 def test_a_start_from_cvb0_keeps_to_each_documents_labels(kind, model):
     corpus = random_corpus([0, 1, 2, 5] * 10, 8)
-    problem = problem_of(corpus, kind=model, specific={"cvb0_start": 5})
+    problem = problem_of(corpus, kind=model, cvb0_start=5)
     sampler = kind(problem)
     sampler.start()
     groups = problem.layout.topic_groups[sampler.topics]

@@ -72,17 +72,14 @@ def test_clear_topics_are_found_far_beyond_the_allowance(method):
 def test_a_higher_concentration_gives_more_topics(method):
     corpus, _ = planted([15], 0, documents=500, words=200, sharpness=0.3, alpha=0.05)
     found = [
-        train(corpus, Settings("pldp", method, latent_topics=0, specific={"concentration": each}))
-        for each in (0.05, 1.0)
+        train(corpus, Settings("pldp", method, latent_topics=0, concentration=each)) for each in (0.05, 1.0)
     ]
     assert found[0].model.layout.num_topics < found[1].model.layout.num_topics - 2
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_exact_chain_has_births_and_deaths_and_no_ceiling(threads):
-    settings = Settings(
-        "pldp", "gibbs", 1, latent_topics=1, num_iterations=40, specific={"concentration": 20}
-    )
+    settings = Settings("pldp", "gibbs", 1, latent_topics=1, num_iterations=40, concentration=20)
     sampler = begin(small(), settings, threads)[1]
     assert sampler.search.done
     sampler.start()
@@ -133,7 +130,7 @@ def test_a_saved_state_resumes_exactly_at_every_stage(method):
 @both_methods
 @pytest.mark.parametrize("sweeps", [0, 1, 24, 50, None])
 def test_results_have_no_negligible_topic_and_one_numbering(method, sweeps):
-    trained = train(small(), Settings("pldp", method, num_iterations=sweeps, specific={"concentration": 3}))
+    trained = train(small(), Settings("pldp", method, num_iterations=sweeps, concentration=3))
     model, topics = trained.model, trained.model.topics
     assert sweeps in (None, len(model.curve))
     assert topics.tokens.min() > 3
@@ -166,7 +163,7 @@ def test_given_priors_stay_and_alpha_is_each_labels_total(method):
     ids=["one token", "empty documents", "equal documents"],
 )
 def test_tiny_corpora_keep_a_topic_in_each_group(method, latent, concentration, rows):
-    settings = Settings("pldp", method, latent_topics=latent, specific={"concentration": concentration})
+    settings = Settings("pldp", method, latent_topics=latent, concentration=concentration)
     model = train(corpus_of(rows), settings).model
     assert model.layout.sizes[:-1].min() >= 1
     assert (model.layout.sizes[-1] == 0) == (latent == 0)

@@ -1,1 +1,1 @@
-"""The AVX2 builds of the kernels in csrc/vector."""
+"""The AVX2 builds of the kernels that use vector lanes."""

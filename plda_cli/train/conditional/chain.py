@@ -15,7 +15,7 @@ from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State
 from plda_cli.train.table import LINE, Cells
 
-WAYS = 3  # see csrc/vector/conditional_fit.pyx
+WAYS = 3  # see csrc/conditional/conditional_fit.pyx
 LARGEST_SCALE = 2**15
 LARGEST_COUNT = 2**30  # in units; half the range, which leaves room for rounding
 MOST_PARTS = 8  # each needs its own changes to the shared topics

@@ -66,7 +66,7 @@ class Chain(Sampler):
     def start(self) -> None:
         """Neighbouring tokens start in one topic, which is far nearer the posterior than a topic each."""
         problem = self.problem
-        if cvb0_sweeps := problem.settings.specific.get("cvb0_start"):
+        if cvb0_sweeps := problem.settings.cvb0_start:
             from plda_cli.train.gibbs.head_start import drawn_from_cvb0
 
             self.adopt(drawn_from_cvb0(problem, cvb0_sweeps))

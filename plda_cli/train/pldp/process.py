@@ -17,8 +17,8 @@ SMALLEST_PART = 0.01  # of the size of the topic that a typical token of the gro
 
 def chosen_concentrations(settings: Settings) -> tuple[float, float]:
     """Gamma for the labels, and for the latent class."""
-    of_labels = settings.specific.get("concentration", DEFAULT_CONCENTRATION)
-    return of_labels, settings.specific.get("latent_concentration", of_labels)
+    of_labels = settings.concentration or DEFAULT_CONCENTRATION
+    return of_labels, settings.latent_concentration or of_labels
 
 
 def concentrations(problem: Problem) -> Floats:

@@ -1,0 +1,1 @@
+"""Turns what `infer` and `evaluate` compute into tables and text."""
