@@ -8,21 +8,17 @@ from typing import Any
 import click
 
 from plda_cli.cli.options import Decorator, combined
-from plda_cli.formats.options import INPUT_FORMATS, ReadOptions
+from plda_cli.formats.options import INPUT_FORMATS, ReadOptions, encoding_problem
 
 
 def check_encoding(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError) as error:
-        raise click.BadParameter(f"{name!r} is not a text encoding; try cp1252 or utf-16.") from error
+    if problem := encoding_problem(name):
+        raise click.BadParameter(f"{problem}.")
     return name
 
 
 def _separator(_context: click.Context, _parameter: click.Parameter, separator: str | None) -> str | None:
-    if separator == "":
-        raise click.BadParameter("it is empty; to keep each cell whole, give a character that no label has.")
-    return "\t" if separator == "\\t" else separator
+    return {"\\t": "\t", "\\n": "\n"}.get(separator or "", separator)
 
 
 _layout_options = combined(
@@ -49,9 +45,17 @@ _layout_options = combined(
         help="Encoding of files without a byte-order mark.",
     ),
     click.option("--id-column", metavar="NAME", help="Column of ids, by name or number.  [default: id]"),
-    click.option("--label-column", metavar="NAME", help="Column of labels.  [default: labels or label]"),
     click.option(
-        "--text-column", multiple=True, metavar="NAME", help="Column of text. Repeatable.  [default: text]"
+        "--label-column",
+        multiple=True,
+        metavar="NAME",
+        help="Column of labels. Repeatable.  [default: labels, tags, category or the like]",
+    ),
+    click.option(
+        "--text-column",
+        multiple=True,
+        metavar="NAME",
+        help="Column of text. Repeatable.  [default: text, or title with abstract, body or the like]",
     ),
     click.option(
         "--keep-column",
@@ -63,8 +67,10 @@ _layout_options = combined(
         "--label-separator",
         metavar="TEXT",
         callback=_separator,
-        help="What stands between a document's labels.  [default: white space]",
+        help="What stands between a document's labels: ' ' is white space, and none keeps each cell whole.  "
+        "[default: found out]",
     ),
+    click.option("--preserve-label-case", is_flag=True, help="Keep apart labels that differ only in case."),
     click.option(
         "--missing-value",
         multiple=True,
@@ -79,6 +85,9 @@ _layout_options = combined(
         default=None,
         help="Whether quotes enclose cells.  [default: in CSV; in TSV where they close properly]",
     ),
+    click.option(
+        "--chunk-size", type=int, metavar="N", help="Cut each document into passages of about N tokens."
+    ),
 )
 
 
@@ -86,10 +95,16 @@ def _tokenizer_options(hidden: bool) -> Decorator:
     option = functools.partial(click.option, hidden=hidden)
     return combined(
         option(
+            "--language",
+            metavar="NAME",
+            help="Sets the stop list and the rules of case.  [default: found out]",
+        ),
+        option("--no-clean", is_flag=True, help="Keep links, markup and the like in the text."),
+        option(
             "--token-regex", metavar="PATTERN", help="Each match is a token.  [default: words of any script]"
         ),
         option("--preserve-case", is_flag=True, help="Keep capital letters."),
-        option("--stopwords", metavar="LANGUAGE|none", help="Built-in stop list.  [default: english]"),
+        option("--stopwords", metavar="LANGUAGE|none", help="Built-in stop list.  [default: the language's]"),
         option(
             "--stoplist-file", multiple=True, metavar="FILE", help="Stop words to use instead. Repeatable."
         ),

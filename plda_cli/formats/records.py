@@ -19,6 +19,7 @@ class Source:
     records: Iterator[Record]
     columns: Sequence[str] = ()
     tokenizer: dict[str, Any] | None = None  # only a corpus has one
+    plan: dict[str, Any] = field(default_factory=dict)  # how its columns were read, for a model to remember
 
 
 @dataclass

@@ -35,7 +35,7 @@ def asked_for(options: ReadOptions) -> list[tuple[str, str]]:
         (option, name)
         for option, names in [
             ("--id-column", [options.id_column]),
-            ("--label-column", [options.label_column]),
+            ("--label-column", options.label_column),
             ("--text-column", options.text_column),
             ("--keep-column", options.keep_column),
         ]

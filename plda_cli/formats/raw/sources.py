@@ -79,8 +79,6 @@ def _source(
     if options.needed_column not in (None, *options.keep_column):
         options = replace(options, keep_column=(*options.keep_column, str(options.needed_column)))
     columns = list(options.keep_column)
-    if len(set(columns)) < len(columns):
-        raise UsageError("--keep-column names a column twice")
     is_json = suffix in ("jsonl", "ndjson") or _JSON_START.match(next(filter(str.strip, head)))
     if input_format == "jsonl" or (input_format is None and is_json):
         from plda_cli.formats.raw.jsonl import jsonl_records
