@@ -1,18 +1,19 @@
 """How well a model's ranked labels match the labels that documents carry."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from plda_cli.core.arrays import Floats, Int32s, Int64s, row_of_each
+from plda_cli.core.model import Model
 from plda_cli.core.ranking import kept_entries, ranked_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
 from plda_cli.infer.documents import Documents, carried, ranges_of
+from plda_cli.infer.predictions import PREDICTED_FROM, label_scores, predicted_labels
 
-PREDICTED_FROM = 0.35  # of the first label's share
 LEAST_PROBABILITY = 1e-15  # keeps the log loss finite
 MEANS = ("precision_at_1", "r_precision", "mean_average_precision", "accuracy", "log_loss")
 
@@ -45,6 +46,29 @@ class LabelScores:
         }
 
 
+def score_model(
+    model: Model, answers: Answers, documents: Documents, numbers: Int32s, labels: int, threads: Threads
+) -> LabelScores:
+    """`numbers` turns the model's labels into the documents', of which there are `labels`."""
+
+    def score(rows: tuple[int, int]) -> LabelScores:
+        part = documents.part(*rows)
+        scores = label_scores(answers, part)
+        predicted = predicted_labels(model, scores)
+        return score_ranking(
+            _renumbered(scores, numbers, labels), _renumbered(predicted, numbers, labels), part
+        )
+
+    first, *rest = threads.map(score, ranges_of(documents.word_offsets, answers.width))
+    return sum(rest, first)
+
+
+def _renumbered(table: SparseRows, numbers: Int32s, width: int) -> SparseRows:
+    columns = numbers[table.columns]
+    order = np.argsort(row_of_each(table.offsets).astype(np.int64) * width + columns, kind="stable")
+    return SparseRows(table.offsets, columns[order], table.values[order], width)
+
+
 def score_labels(
     answers: Answers, documents: Documents, numbers: Int32s, labels: int, one_each: bool, threads: Threads
 ) -> LabelScores:
@@ -66,6 +90,15 @@ def score_labels(
 
 def score_shares(shares: SparseRows, documents: Documents, one_each: bool) -> LabelScores:
     """Scores the documents that carry a label. Labels with no share tie for the last rank."""
+    rows = row_of_each(shares.offsets)
+    firsts, offsets = ranked_entries(shares, 1)
+    chosen = (shares.values >= PREDICTED_FROM * shares.values[firsts[offsets[rows]]]) & (not one_each)
+    chosen[firsts] = True
+    return score_ranking(shares, kept_entries(shares, chosen), documents)
+
+
+def score_ranking(shares: SparseRows, predicted_sets: SparseRows, documents: Documents) -> LabelScores:
+    """Scores the documents that carry a label. Labels with no score tie for the last rank."""
     wanted, count = np.diff(documents.label_offsets), len(documents)
     entries, offsets = ranked_entries(shares)
     rows = row_of_each(offsets)
@@ -77,8 +110,8 @@ def score_shares(shares: SparseRows, documents: Documents, one_each: bool) -> La
     def per_document(terms: np.ndarray | None) -> Floats:
         return np.bincount(hit_rows, terms, count).astype(float)
 
-    chosen = ranks == 1 if one_each else values >= PREDICTED_FROM * values[offsets[rows]]
-    chosen &= wanted[rows] > 0
+    in_sets = replace(documents, labels=predicted_sets.columns, label_offsets=predicted_sets.offsets)
+    chosen = carried(shares, in_sets)[entries] & (wanted[rows] > 0)
     found_so_far = np.arange(len(hits)) - np.searchsorted(hit_rows, hit_rows) + 1
     precisions = (
         per_document(found_so_far / hit_ranks) + (wanted - per_document(None)) * wanted / shares.width

@@ -25,8 +25,17 @@ class Answers(Protocol):
     def width(self) -> int:
         """About how many shares a document gets, which sizes batches."""
 
-    def label_shares(self, documents: Documents) -> SparseRows:
-        """Columns are the layout's groups: the labels, and last the latent class."""
+    def label_probabilities(self, documents: Documents) -> SparseRows | None:
+        """For each label that has a chance, the probability that the document has it, from the text alone.
+
+        None if the model has no suggester.
+        """
+
+    def label_shares(self, documents: Documents, probabilities: SparseRows | None = None) -> SparseRows:
+        """Columns are the layout's groups: the labels, and last the latent class.
+
+        A caller that has the documents' `label_probabilities` saves time by passing them.
+        """
 
     def topic_shares(self, documents: Documents, untransformed: bool = False) -> SparseRows:
         """Columns are `topic_names`."""

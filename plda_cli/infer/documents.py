@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import repeat
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of, row_of_each, take_rows
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
+from plda_cli.core.names import numbered as numbered
+from plda_cli.core.names import numbers_of
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.text.stem import stems_of
@@ -42,6 +43,12 @@ class Documents:
             labels - labels[0],
         )
 
+    def select(self, chosen: Bools) -> "Documents":
+        rows = np.flatnonzero(chosen)
+        return Documents(
+            *take_rows(self.words, self.word_offsets, rows), *take_rows(self.labels, self.label_offsets, rows)
+        )
+
     def halves(self) -> tuple["Documents", "Documents"]:
         """The tokens at even positions of each document, and those at odd ones."""
         first_is_odd = np.repeat((self.word_offsets[:-1] & 1).astype(bool), self.lengths)
@@ -63,15 +70,6 @@ def carried(shares: SparseRows, documents: Documents) -> Bools:
     own = row_of_each(documents.label_offsets).astype(np.int64) * shares.width + documents.labels
     asked = row_of_each(shares.offsets).astype(np.int64) * shares.width + shares.columns
     return np.asarray(np.append(own, -1)[np.searchsorted(own, asked)] == asked)
-
-
-def numbers_of(names: list[str], numbers: dict[str, int]) -> Int32s:
-    """-1 for a name that has no number."""
-    return np.fromiter(map(numbers.get, names, repeat(-1)), np.int32, len(names))
-
-
-def numbered(names: list[str]) -> dict[str, int]:
-    return dict(zip(names, range(len(names)), strict=True))
 
 
 def without_unknown(values: Int32s, offsets: Int64s) -> tuple[Int32s, Int64s]:

@@ -9,7 +9,7 @@ from plda_cli.text.stem import stems_of
 
 
 def answers_for(model: Model, given: bool, ranked: int = 0) -> Answers:
-    """With `given`, a document may use only its own labels and the latent class.
+    """With `given`, a document may use only its own labels, if it has any, and the latent class.
 
     Otherwise at least `ranked` labels are ranked, if the model has so many.
     """

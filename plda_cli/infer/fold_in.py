@@ -1,6 +1,7 @@
 """Topic shares of new documents under fixed topics, for PLDA and its relatives."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from plda_cli.infer.answers import Attribution
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.shortlist import Shortlist
 
-PASSES = 100
-TOLERANCE = 1e-3  # the share of the tokens that may still move in the last pass
-SEARCH = (12, 1e-2, 0.03)  # over all labels: passes, tolerance, and the share of tokens that is negligible
+# Passes, the share of the tokens that may still move in the last, and the share that is negligible.
+WITHIN_LABELS = (100, 1e-3, 0.0)
+SEARCH = (12, 1e-2, 0.03)  # over all labels, where a strong prior settles most of it at once
 PRIOR_TOKENS = 100  # the shortlist's prior weighs as much as the document's tokens, up to so many
 UNFITTED = 1e-100  # scales the share of a label that is only ranked
 ALPHA_RANGE = (1e-8, 1e12)  # with LEAST_PROBABILITY, keeps every product within float32
@@ -51,7 +52,7 @@ def table_of(topics: Topics) -> foldin.Table:
 
 
 class FoldIn:
-    """Answers within each document's own labels or, without `given`, over all of the `model`'s."""
+    """Answers within each document's own labels or, with none or without `given`, over all the `model`'s."""
 
     def __init__(
         self, topics: Topics, given: bool = True, model: Model | None = None, ranked: int = 0
@@ -60,14 +61,11 @@ class FoldIn:
         self._alpha = np.clip(topics.alpha, *ALPHA_RANGE).astype(np.float32)
         self._table = table_of(topics)
         labels = self._layout.latent
-        self._shortlist = Shortlist(model, ranked) if model and labels and not given else None
-        self._opens_unlabelled = bool(labels and model and model.settings.get("unlabeled") == "all")
+        self._model, self._given, self._ranked = model, given, ranked
         latent_tokens = topics.tokens[self._layout.offsets[labels] :].sum()
         self._latent_share = float(np.clip(latent_tokens / max(topics.tokens.sum(), 1e-9), 1e-6, 0.99))
         per_label = int(self._layout.sizes[:-1].max(initial=0))
-        self.width = int(self._layout.sizes[-1]) + (
-            labels + 12 * per_label if self._shortlist else 4 * per_label
-        )
+        self.width = int(self._layout.sizes[-1]) + (4 * per_label if given else labels + 12 * per_label)
 
     def topic_names(self, untransformed: bool = False) -> list[str]:
         return self._layout.topic_names
@@ -75,7 +73,10 @@ class FoldIn:
     def topic_shares(self, documents: Documents, untransformed: bool = False) -> SparseRows:
         return self._fit(documents).shares
 
-    def label_shares(self, documents: Documents) -> SparseRows:
+    def label_probabilities(self, documents: Documents) -> SparseRows | None:
+        return None
+
+    def label_shares(self, documents: Documents, probabilities: SparseRows | None = None) -> SparseRows:
         _, shares, groups, sizes = self._fit(documents)
         sums = groups.priors * UNFITTED
         sums[sizes > 0] = np.add.reduceat(shares.values, offsets_of(sizes)[:-1][sizes > 0])
@@ -93,43 +94,57 @@ class FoldIn:
         return foldin.likelihoods(self._table, *flat(unseen, self._fit(seen).theta))
 
     def _fit(self, documents: Documents) -> _Fit:
-        layout = self._layout
-        groups = (
-            self._searched_groups(self._shortlist, documents)
-            if self._shortlist
-            else self._given_groups(documents)
-        )
+        layout, searched = self._layout, self._searched(documents)
+        groups = self._groups(documents, searched)
         sizes = layout.sizes[groups.groups] * (
             groups.fitted & (documents.lengths > 0)[row_of_each(groups.offsets)]
         )
         topics = spans(layout.offsets[groups.groups], sizes).astype(np.int32)
         offsets = offsets_of(sizes)[groups.offsets]
-        effort = SEARCH if self._shortlist else (PASSES, TOLERANCE, 0.0)
-        priors = layout.topic_groups, self._alpha, np.repeat(groups.priors, sizes)
-        theta, used = foldin.fit(
-            self._table, documents.words, documents.word_offsets, offsets, topics, *priors, *effort
-        )
+        counts, priors = np.diff(offsets), np.repeat(groups.priors, sizes)
+        theta, reported = np.empty((2, len(topics)))
+        for is_search in np.unique(searched).tolist():
+            rows = searched == is_search
+            entries = np.repeat(rows, counts)
+            weights, used = foldin.fit(
+                self._table,
+                documents.words,
+                documents.word_offsets,
+                offsets_of(counts * rows),
+                topics[entries],
+                layout.topic_groups,
+                self._alpha,
+                priors[entries],
+                *(SEARCH if is_search else WITHIN_LABELS),
+            )
+            # A search's prior came from these same words, so it is left out of what is reported.
+            theta[entries], reported[entries] = weights, used if is_search else weights
         shares = SparseRows(offsets, topics, theta, layout.num_topics)
-        # The shortlist's prior came from these same words, so it is left out of what is reported.
-        return _Fit(shares, replace(shares, values=used) if self._shortlist else shares, groups, sizes)
+        return _Fit(shares, replace(shares, values=reported), groups, sizes)
 
-    def _given_groups(self, documents: Documents) -> _Groups:
-        labels, offsets = documents.labels, documents.label_offsets
-        if self._opens_unlabelled:
-            every = np.arange(self._layout.latent, dtype=np.int32)
-            unlabelled = np.diff(offsets) == 0
-            places = np.repeat(offsets[:-1][unlabelled], len(every))
-            labels = np.insert(labels, places, np.tile(every, unlabelled.sum()))
-            offsets = offsets + offsets_of(unlabelled) * len(every)
-        return self._with_latent(
-            _Groups(labels, offsets, np.zeros(len(labels)), np.ones(len(labels), bool)), 0.0
-        )
+    def _searched(self, documents: Documents) -> Bools:
+        """The documents that may use every label."""
+        if not (self._model and self._layout.labels):
+            return np.zeros(len(documents), bool)
+        return np.asarray((np.diff(documents.label_offsets) == 0) | (not self._given))
 
-    def _searched_groups(self, shortlist: Shortlist, documents: Documents) -> _Groups:
-        labels, offsets, priors, fitted = shortlist.of(documents)
-        weight = np.minimum(documents.lengths, PRIOR_TOKENS)
-        priors *= (weight * (1 - self._latent_share))[row_of_each(offsets)]
-        return self._with_latent(_Groups(labels, offsets, priors, fitted), weight * self._latent_share)
+    def _groups(self, documents: Documents, searched: Bools) -> _Groups:
+        own = documents.labels
+        given = _Groups(own, documents.label_offsets, np.zeros(len(own)), np.ones(len(own), bool))
+        if not searched.any():
+            return self._with_latent(given, 0.0)
+        weight = np.minimum(documents.lengths, PRIOR_TOKENS) * searched
+        if searched.all():
+            found = _Groups(*self._shortlist.of(documents))
+        else:
+            found = _merged(given, _Groups(*self._shortlist.of(documents.select(searched))), searched)
+        priors = found.priors * (weight * (1 - self._latent_share))[row_of_each(found.offsets)]
+        return self._with_latent(found._replace(priors=priors), weight * self._latent_share)
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        assert self._model
+        return Shortlist(self._model, self._ranked)
 
     def _with_latent(self, labels: _Groups, priors: Floats | float) -> _Groups:
         ends = labels.offsets[1:]
@@ -139,6 +154,19 @@ class FoldIn:
             np.insert(labels.priors, ends, priors),
             np.insert(labels.fitted, ends, True),
         )
+
+
+def _merged(given: _Groups, found: _Groups, searched: Bools) -> _Groups:
+    """`found` has a row for each document that is `searched`, and `given` has nothing in those rows."""
+    counts = np.diff(given.offsets)
+    counts[searched] = np.diff(found.offsets)
+    places = np.repeat(given.offsets[:-1][searched], counts[searched])
+    return _Groups(
+        np.insert(given.groups, places, found.groups),
+        offsets_of(counts),
+        np.insert(given.priors, places, found.priors),
+        np.insert(given.fitted, places, found.fitted),
+    )
 
 
 def flat(documents: Documents, shares: SparseRows) -> tuple[Any, Any, Any, Any, Any]:

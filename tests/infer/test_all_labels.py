@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 
@@ -86,12 +84,13 @@ def test_extreme_models_still_give_distributions(sizes, prior, given):
     assert (answers.complete(*documents.halves()) > 0).all()
 
 
-def test_an_unlabelled_document_follows_the_rule_of_training():
-    model = random_model([1, 1, 0])
-    documents = matcher_for(model).match(corpus_of([("", "w1"), ("l1", "w1"), ("", "w2")]))
-    for rule, open_labels in ("latent", [0, 1, 0]), ("all", [2, 1, 2]):
-        answers = answers_for(dataclasses.replace(model, settings={"unlabeled": rule}), given=True)
-        assert np.diff(answers.label_shares(documents).offsets).tolist() == open_labels
+def test_with_given_labels_a_document_that_has_none_opens_them_all():
+    model = random_model([2, 3, 1])
+    documents = matcher_for(model).match(corpus_of([("", "w1 w5"), ("l1", "w1 w7"), ("", "w2"), ("", "")]))
+    given, free = (answers_for(model, given).label_shares(documents).dense() for given in (True, False))
+    assert np.array_equal(given[[0, 2, 3]], free[[0, 2, 3]])
+    assert np.array_equal(given[1:2], answers_for(model, True).label_shares(documents.part(1, 2)).dense())
+    assert given[1, 0] == 0 < free[1, 0]
 
 
 def test_breadth():

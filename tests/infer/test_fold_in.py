@@ -25,8 +25,7 @@ def reference_shares(model, labels, words):
 @pytest.fixture(params=[[1, 1, 1, 0], [5, 8, 13, 3], [100, 0, 200, 300]], ids=str)
 def case(request, monkeypatch):
     """Words range from dense rows to none, so that every way of looking one up is taken."""
-    monkeypatch.setattr(fold_in, "PASSES", 300)
-    monkeypatch.setattr(fold_in, "TOLERANCE", 0)
+    monkeypatch.setattr(fold_in, "WITHIN_LABELS", (300, 0.0, 0.0))
     rng = np.random.default_rng(0)
     shape = (60, sum(request.param))
     model = model_of(
