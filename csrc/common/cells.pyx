@@ -75,6 +75,53 @@ cdef class Cells:
                         for lane in range(first, first + size):
                             table[line + lane // LINE, lane % LINE] = count
 
+    def impose(
+        self,
+        u32[:, :] table,
+        const i64[::1] offsets,
+        const i32[::1] topics,
+        const i64[::1] values,
+        const u8[::1] given,
+        i64 start,
+        i64 stop,
+    ):
+        """Shares out what each word has in the `given` topics as its sparse row does, if it has one.
+
+        Returns each topic's sum over these words.
+        """
+        result = np.zeros(given.shape[0], np.int64)
+        cdef i64[::1] totals = result, wanted = np.zeros_like(result)
+        cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
+        cdef i64 word, at, cell, group, lane, topic, held, asked, copy, copies, count, line, writing
+        with nogil:
+            for word in range(start, stop):
+                sum_copies(self, table, word, counts)
+                copies = (self.first_line[word + 1] - self.first_line[word]) // max(self.width[word], 1)
+                for at in range(offsets[word], offsets[word + 1]):
+                    wanted[topics[at]] = values[at]
+                held = asked = 0
+                for writing in range(2):
+                    for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
+                        if cell < self.offsets[word + 1]:
+                            group, lane = self.labels[cell], self.first_lane[cell]
+                        else:
+                            group, lane = self.narrow.shape[0], 0
+                        for topic in range(self.first_topic[group], self.first_topic[group + 1]):
+                            count = counts[lane]
+                            if not writing:
+                                held, asked = held + count * given[topic], asked + wanted[topic]
+                            else:
+                                if asked and given[topic]:
+                                    count = <i64>(wanted[topic] / <double>asked * held)
+                                totals[topic] += count // copies * copies
+                                for copy in range(copies):
+                                    line = self.first_line[word] + copy * self.width[word]
+                                    table[line + lane // LINE, lane % LINE] = <u32>(count // copies)
+                            lane += 1
+                for at in range(offsets[word], offsets[word + 1]):
+                    wanted[topics[at]] = 0
+        return result
+
     def histogram(self, const u32[:, :] table, u32 scale, i64 bins, i64 start, i64 stop):
         """How many lanes of these words hold each count, in units of 1 / scale like the counts.
 

@@ -34,6 +34,16 @@ class Cells:
         start: int,
         stop: int,
     ) -> None: ...
+    def impose(
+        self,
+        table: NDArray[np.uint32],
+        offsets: _Int64s,
+        topics: NDArray[np.int32],
+        values: _Int64s,
+        given: NDArray[np.uint8],
+        start: int,
+        stop: int,
+    ) -> _Int64s: ...
     def histogram(
         self, table: NDArray[np.uint32], scale: int, bins: int, start: int, stop: int
     ) -> _Int64s: ...

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from plda_cli.core.log import log
 from plda_cli.train.sampler import Sampler
 
 MAX_SWEEPS = 5000
@@ -14,6 +15,7 @@ class Run:
 
     curve: list[float] = field(default_factory=list)
     last: int | None = None  # the final sweep's number, once it is known
+    capped: bool = False  # whether it ended at MAX_SWEEPS without converging
 
     @property
     def finished(self) -> bool:
@@ -39,3 +41,6 @@ def run_sweeps(sampler: Sampler, run: Run, after_sweep: Callable[[Run], None] = 
             if left is not None or number >= MAX_SWEEPS:
                 run.last = number + (left or 0)
         after_sweep(run)
+    run.capped = settings.num_iterations is None and run.last == MAX_SWEEPS
+    if run.capped:
+        log.warning(f"training did not converge, and stopped at its limit of {MAX_SWEEPS:,} sweeps")

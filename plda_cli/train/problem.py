@@ -1,7 +1,7 @@
 """A corpus made ready for training: what every sampler starts from."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from plda_cli.core.arrays import Int32s, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.layout import Layout
+from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.text.vocabulary import Frequencies
@@ -32,6 +33,9 @@ class Problem:
     first_document: int  # the number, in the whole corpus, of this rank's first
     threads: Threads
     cluster: Cluster
+    # What training starts from: the seed alone, a topic for each token, or topics over this vocabulary and
+    # layout, in which some words or topics may have no counts yet.
+    origin: Topics | Int32s | None = None
 
     @property
     def vocabulary_size(self) -> int:
@@ -85,8 +89,9 @@ def count_label_words(corpus: Corpus, cluster: Cluster) -> SparseRows:
     own = tally.label_words(
         corpus.words, corpus.word_offsets, documents, document_offsets, len(corpus.vocabulary)
     )
-    total = None
-    for part in cluster.each(own):
-        total = part if total is None else tally.add_sparse(*total, *part)
-    assert total is not None
-    return SparseRows(*total, labels)
+    return SparseRows(*summed_over_ranks(own, cluster), labels)
+
+
+def summed_over_ranks(own: tuple[Int64s, Int32s, Int64s], cluster: Cluster) -> tuple[Int64s, Int32s, Int64s]:
+    """The sum of each rank's sparse rows (offsets, columns, values)."""
+    return reduce(lambda total, part: tally.add_sparse(*total, *part), cluster.each(own))

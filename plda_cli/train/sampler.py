@@ -1,12 +1,13 @@
-"""What the training loop asks of a sampler, and what all samplers share."""
+"""What the training loop asks of a sampler."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plda_cli.core.arrays import Floats, row_of_each
+from plda_cli.core.arrays import Int32s
+from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.train import priors
@@ -18,7 +19,7 @@ State = dict[str, NDArray[Any]]
 class Sampler(ABC):
     """Creating one is cheap. Then comes `start` or `restore`, and the sweeps."""
 
-    refit_interval: ClassVar[int]  # sweeps between fits of the priors, by default; 0 for none
+    refit_interval: int  # sweeps between fits of the priors, by default; 0 for none
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -32,7 +33,7 @@ class Sampler(ABC):
 
     @abstractmethod
     def start(self) -> None:
-        """Allocates, and makes a start from the seed."""
+        """Allocates, and makes a start from the problem's origin."""
 
     @abstractmethod
     def state(self) -> State:
@@ -54,44 +55,24 @@ class Sampler(ABC):
         """None until the likelihoods so far have converged; then how many more sweeps it takes to finish."""
 
     @abstractmethod
-    def expected_tables(self) -> Floats:
-        """For each topic: see priors.expected_tables."""
+    def refit_alpha(self) -> None: ...
 
     @abstractmethod
-    def word_statistics(self) -> tuple[Floats, Floats]:
-        """The histogram and the topics' tokens that priors.fit_beta takes."""
-
-    @abstractmethod
-    def document_counts(self, start: int, stop: int) -> Floats:
-        """These documents' tokens in each of their open topics, in the order of Problem.open_topics."""
+    def refit_beta(self) -> None: ...
 
     @abstractmethod
     def results(self) -> list[Topics]:
         """The fitted topics, one per chain. No sweep follows, so memory may be given back first."""
 
+    @abstractmethod
+    def document_shares(self, start: int, stop: int) -> SparseRows:
+        """These documents' shares of the topics in `results`, after it has been called."""
+
     def opening_sweeps(self, last: int | None) -> int:
         """How many sweeps come before the first fit of the priors, by default."""
         return 0
 
-    def refit_alpha(self) -> None:
-        sums = priors.document_sums(self.problem, self.layout, self.alpha)
-        symmetric = self.problem.settings.symmetric_alpha
-        self.alpha = priors.fit_alpha(self.layout, self.expected_tables(), sums, symmetric)
-
-    def refit_beta(self) -> None:
-        self.beta = self.fitted_beta()
-
-    def fitted_beta(self) -> float:
-        return priors.fit_beta(*self.word_statistics(), self.problem.vocabulary_size, self.beta)
-
-    def document_shares(self, start: int, stop: int) -> SparseRows:
-        """These documents' shares of the topics in `results`, after it has been called."""
-        topics, offsets = self.problem.open_topics(self.layout, start, stop)
-        weights = self.document_counts(start, stop) + self.alpha[topics]
-        rows = row_of_each(offsets)
-        return SparseRows(offsets, topics, weights / np.bincount(rows, weights)[rows], self.layout.num_topics)
-
-    def token_topics(self) -> NDArray[np.int32] | None:
+    def token_topics(self) -> Int32s | None:
         """Each token's topic in `results`, in corpus order, if the sampler holds one."""
         return None
 
@@ -101,3 +82,11 @@ def gain_per_sweep(curve: list[float], window: int) -> float:
     if len(curve) < 2 * window:
         return float("inf")
     return (sum(curve[-window:]) - sum(curve[-2 * window : -window])) / window**2
+
+
+def saved_like(state: State, name: str, like: NDArray[Any]) -> NDArray[Any]:
+    """An array of a saved state, which must have the shape and type of `like`, as kernels check neither."""
+    saved = state.get(name)
+    if saved is None or saved.shape != like.shape or saved.dtype != like.dtype:
+        raise PldaError(f"the saved state is damaged: its {name} do not fit this run")
+    return saved

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from plda_cli._kernels import cells
+from plda_cli._kernels import cells, regroup
 from plda_cli.core.arrays import Bools, Int64s
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Result
+from plda_cli.train.engine import Relayout
 from plda_cli.train.priors import HISTOGRAM_BINS
 from plda_cli.train.problem import Problem
 
@@ -65,6 +66,15 @@ def word_histogram(problem: Problem, laid_out: Cells, table: Table, scale: int) 
         over_words(problem, laid_out, laid_out.histogram, table, scale, HISTOGRAM_BINS)
     )
     return histogram
+
+
+def carry_words(
+    problem: Problem, move: Relayout, old: tuple[Cells, Table], new: tuple[Cells, Table], seed: int
+) -> Int64s:
+    """Fills the new table from the old, and returns each new topic's total."""
+    parts = over_words(problem, old[0], regroup.move_words, *old, *new, move.first, move.second, seed)
+    totals: Int64s = np.add.reduce(parts)
+    return totals
 
 
 def model_counts(problem: Problem, layout: Layout, laid_out: Cells, table: Table) -> SparseRows:

@@ -6,7 +6,7 @@ import pytest
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.documents import ReadOptions, read_corpus
-from plda_cli.train import cvb0
+from plda_cli.train.cvb0 import engine as cvb0
 from plda_cli.train.fit import begin, train
 from plda_cli.train.loop import Run, run_sweeps
 from plda_cli.train.settings import Settings

@@ -15,6 +15,7 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.threads import Threads
 from plda_cli.train import gibbs, table
+from plda_cli.train.assignments import counts_of
 from plda_cli.train.gibbs.dense import DenseGibbs
 from plda_cli.train.gibbs.sparse import SparseGibbs
 from plda_cli.train.loop import Run, run_sweeps
@@ -79,7 +80,7 @@ def check_consistent(sampler):
     assert may_use[documents, layout.topic_groups[topics]].all()
     counts = recount(sampler)
     assert np.array_equal(sampler.totals, counts.sum(0))
-    assert np.array_equal(sampler.last_sample().counts.dense(), counts * COUNT_UNIT)
+    assert np.array_equal(counts_of(problem, topics).dense(), counts * COUNT_UNIT)
     histogram = np.bincount(counts.clip(max=1023).ravel(), minlength=1024)
     assert np.array_equal(sampler.word_statistics()[0][1:], histogram[1:])
     if isinstance(sampler, DenseGibbs):

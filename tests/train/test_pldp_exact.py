@@ -52,10 +52,10 @@ def weight(state, documents, words, masses, gammas):
 
 def state_of(sampler):
     seen = {}
-    for topic in sampler.topics.tolist():
+    for topic in sampler.engine.topics.tolist():
         group = int(sampler.layout.topic_groups[topic])
         seen.setdefault(topic, (group, sum(used[0] == group for used in seen.values())))
-    return tuple(seen[topic] for topic in sampler.topics.tolist())
+    return tuple(seen[topic] for topic in sampler.engine.topics.tolist())
 
 
 @pytest.mark.parametrize(
@@ -89,9 +89,11 @@ def test_partitions_are_visited_as_often_as_the_posterior_says(rows, latent, cra
         sampler.redraw(number)
         visits[state_of(sampler)] += 1
         if cramped:  # one empty topic in each label, so that every birth has to make room
-            move = Move.keeping(sampler.layout, sampler.totals > 0, np.minimum(sampler.layout.sizes, 1))
+            move = Move.keeping(
+                sampler.layout, sampler.engine.totals > 0, np.minimum(sampler.layout.sizes, 1)
+            )
             sampler.alpha = move.carry(sampler.alpha)
-            sampler.move_counts(move, 0)
+            sampler.engine.lay_out(move, 0, sampler.check_memory)
     assert not cramped or len(widenings) > draws / 4
     observed = np.array([visits[state] for state in every])
     assert observed.sum() == draws

@@ -99,10 +99,10 @@ def test_a_topic_is_common_only_if_nearly_every_label_has_a_copy():
 
 
 def dense_counts(sampler):
-    rows = sampler.document_rows()
+    rows = sampler.engine.document_rows()
     documents = np.zeros((len(rows), sampler.layout.num_topics + 1))
     np.add.at(documents, (row_of_each(rows.offsets), rows.columns), rows.values)
-    return sampler.word_rows().dense() / 1000, documents[:, :-1]
+    return sampler.engine.word_rows().dense() / 1000, documents[:, :-1]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -140,5 +140,5 @@ def test_tokens_of_dropped_and_rehomed_topics_find_open_ones(method):
     corpus = sampler.problem.corpus
     assert sampler.layout.sizes.tolist() == [3, 1, 1]
     offsets = sampler.problem.open_topics(sampler.layout, 0, len(corpus))[1]
-    in_open_topics = np.add.reduceat(sampler.document_counts(0, len(corpus)), offsets[:-1])
+    in_open_topics = np.add.reduceat(sampler.engine.document_counts(0, len(corpus)), offsets[:-1])
     assert in_open_topics == pytest.approx(corpus.lengths, abs=0.05)

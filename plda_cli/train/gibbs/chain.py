@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from plda_cli._kernels import assignments
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each
 from plda_cli.core.errors import PldaError
-from plda_cli.core.model import COUNT_UNIT, Topics
+from plda_cli.core.model import Topics
+from plda_cli.core.sample import chain_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train import priors
+from plda_cli.train.assignments import checked_topics, topic_type
+from plda_cli.train.engine import Engine
 from plda_cli.train.problem import Problem
-from plda_cli.train.sampler import Sampler, State, gain_per_sweep
+from plda_cli.train.sampler import State, gain_per_sweep, saved_like
 
 MAX_TOKENS = 2**31 - 1
 BATCH = 2**21  # values that a pass over the documents holds at a time
@@ -24,12 +27,13 @@ RUNS_PER_TOPIC = 8
 WARM_UP = 50  # sweeps
 WARM_FACTOR = 8
 WARMEST_BETA = 0.1
+HELD_DRAWS = 4  # in which documents fit given topics, before those are let go
 MOST_SAMPLES = 32
 WINDOW = 20
 CONVERGED_GAIN = 1e-4
 
 
-class Chain(Sampler):
+class Gibbs(Engine):
     refit_interval = 10
 
     topics: NDArray[Any]  # of each token, in corpus order
@@ -61,9 +65,9 @@ class Chain(Sampler):
 
     @property
     def topic_type(self) -> np.dtype[Any]:
-        return np.dtype(np.uint16 if self.layout.num_topics <= 2**16 else np.int32)
+        return topic_type(self.layout)
 
-    def start(self) -> None:
+    def start_from_seed(self) -> None:
         """Neighbouring tokens start in one topic, which is far nearer the posterior than a topic each."""
         problem = self.problem
         if cvb0_sweeps := problem.settings.cvb0_start:
@@ -80,25 +84,20 @@ class Chain(Sampler):
         self.warm_up = WARM_UP if sweeps is None else min(WARM_UP, sweeps // 2)
         self.adopt(topics)
 
-    def start_from(self, topics: NDArray[Any]) -> None:
-        """In place of `start`: begins with these topics for the tokens, in corpus order."""
-        corpus, layout = self.problem.corpus, self.layout
-        if topics.shape != corpus.words.shape or topics.dtype.kind not in "iu":
-            raise PldaError(f"the saved state does not give a topic to each of {len(corpus.words):,} tokens")
-        if topics.min() < 0 or topics.max() >= layout.num_topics:
-            raise PldaError(f"the saved state has topics outside 0 to {layout.num_topics - 1}")
-        topics = topics.astype(self.topic_type)
-        wrong = assignments.first_forbidden(
-            topics,
-            corpus.word_offsets,
-            corpus.labels,
-            corpus.label_offsets,
-            layout.topic_groups,
-            layout.latent,
-        )
-        if wrong is not None:
-            raise PldaError(f"the saved state gives document {corpus.ids[wrong]!r} a label that it lacks")
-        self.adopt(topics)
+    def start_from_topics(self, topics: Topics) -> None:
+        """Tokens are drawn from the topics as they stand, each time under the last draw's document counts."""
+        problem, self.topics = self.problem, np.empty(self.problem.tokens, np.int32)
+        for turn in range(HELD_DRAWS):
+            drawer = chain_maker(topics, (self.seed + turn) % 2**64)(0)
+            for start, stop in batches(offsets_of(problem.open_counts(self.layout))):
+                choices, offsets = problem.open_topics(self.layout, start, stop)
+                shares = self.alpha[choices] + (self.document_counts(start, stop) if turn else 0)
+                own = problem.corpus.words, problem.corpus.word_offsets[start : stop + 1]
+                drawer.draw_from_shares(*own, start, offsets, choices, shares, self.topics)
+        self.adopt(self.topics)
+
+    def start_from(self, token_topics: Int32s) -> None:
+        self.adopt(checked_topics(self.problem, token_topics, self.layout))
 
     def adopt(self, topics: NDArray[Any]) -> None:
         """Takes over topics that are known to fit `layout`, which may have changed."""
@@ -107,20 +106,18 @@ class Chain(Sampler):
         self.build()
 
     def state(self) -> State:
-        return {
-            "topics": self.topics,
-            "alpha": self.alpha,
-            "beta": np.array([self.beta]),
-            "warm_up": np.array([self.warm_up]),
-        }
+        return super().state() | {"topics": self.topics, "warm_up": np.array([self.warm_up])}
 
     def restore(self, state: State) -> None:
-        self.alpha, self.beta = np.array(state["alpha"]), float(state["beta"][0])
-        self.warm_up = int(state["warm_up"][0])
+        super().restore(state)
+        self.warm_up = int(saved_like(state, "warm_up", np.zeros(1, np.int64))[0])
         self.start_from(state["topics"])
 
     def sweep(self, number: int, last: int | None) -> float:
-        log_weights = self.redraw(number)
+        return self.end_sweep(self.redraw(number), number, last)
+
+    def end_sweep(self, log_weights: float, number: int, last: int | None) -> float:
+        """Keeps a sample if one is due, and turns what `redraw` returned into the likelihood."""
         if last is not None and number in self.sampled_sweeps(last):
             self.keep_sample()
         if self._normaliser is None or not np.array_equal(self._normaliser[0], self.alpha):
@@ -166,18 +163,11 @@ class Chain(Sampler):
     def results(self) -> list[Topics]:
         return [Topics(self.layout, self.averaged_counts(), self.alpha, self.beta)]
 
-    def last_sample(self) -> Topics:
-        """The topics of the present state alone, in whole tokens."""
-        problem = self.problem
-        pairs, tokens = np.unique(
-            problem.corpus.words.astype(np.int64) << 32 | self.topics, return_counts=True
-        )
-        offsets = offsets_of(np.bincount(pairs >> 32, minlength=problem.vocabulary_size))
-        counts = SparseRows(offsets, pairs.astype(np.int32), tokens * COUNT_UNIT, self.layout.num_topics)
-        return Topics(self.layout, counts, self.alpha, self.beta)
-
     def token_topics(self) -> Int32s:
         return self.topics.astype(np.int32)
+
+
+Chain = Gibbs
 
 
 def pair_keys(offsets: Int64s, topics: Int32s) -> Int64s:

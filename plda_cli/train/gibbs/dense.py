@@ -1,24 +1,26 @@
 """The Gibbs sampler that weighs all of a document's topics for every token."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from plda_cli._kernels import gibbs_dense
+from plda_cli._kernels import gibbs_dense, regroup
 from plda_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros, offsets_of, row_of_each
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train import table
+from plda_cli.train.engine import Relayout
 from plda_cli.train.gibbs.blocks import group_count, group_words, sweep_blocks
-from plda_cli.train.gibbs.chain import Chain
-from plda_cli.train.sampler import State
+from plda_cli.train.gibbs.chain import Gibbs
+from plda_cli.train.sampler import State, saved_like
 from plda_cli.train.table import LINE, Table
 
 DRAW_COST = 6  # of a token apart from weighing it, in lines
 RESCORE_INTERVAL = 10
 
 
-class DenseGibbs(Chain):
+class DenseGibbs(Gibbs):
     kernel: gibbs_dense.Dense
     counts: Table
     kept: Table | None  # the sum of the kept samples' counts
@@ -69,7 +71,7 @@ class DenseGibbs(Chain):
         self.moving, self.settled = order[has_choice], order[~has_choice]
         groups = group_count(problem, int(lengths[self.moving].sum()))
         costs = offsets_of((lengths * (self.token_costs() + DRAW_COST))[self.moving])
-        self._document_groups = [self.moving[start:stop] for start, stop in even_ranges(costs, groups)]
+        self.document_groups = [self.moving[start:stop] for start, stop in even_ranges(costs, groups)]
         self._word_groups = group_words(problem, groups)
 
     def _find_cells(self) -> None:
@@ -92,12 +94,12 @@ class DenseGibbs(Chain):
         alpha, beta = self.alpha.astype(np.float32), self.beta_of(number)
 
         def redraw_block(documents: int, words: int, totals: Int32s) -> float:
-            rows = self._document_groups[documents]
+            rows = self.document_groups[documents]
             return self.kernel.sweep(rows, alpha, beta, totals, self.seed, number, self._word_groups, words)[
                 0
             ]
 
-        moved = sweep_blocks(self.problem, len(self._document_groups), self.totals, redraw_block)
+        moved = sweep_blocks(self.problem, len(self.document_groups), self.totals, redraw_block)
         if math.isnan(self.settled_score) or number % RESCORE_INTERVAL == 1:
             self.settled_score, _ = self.kernel.sweep(self.settled, alpha, self.beta, self.totals, 0, number)
         return moved + self.settled_score
@@ -122,13 +124,36 @@ class DenseGibbs(Chain):
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        self.settled_score = float(state["settled_score"][0])
+        self.settled_score = float(saved_like(state, "settled_score", np.zeros(1))[0])
         if "kept" in state:
-            self.kept = np.array(state["kept"], np.uint32).reshape(self.counts.shape)
+            self.kept = saved_like(state, "kept", self.counts).copy()
 
     def word_statistics(self) -> tuple[Floats, Floats]:
         histogram = table.word_histogram(self.problem, self.cells, self.counts, 1)
         return histogram.astype(np.float64), self.totals.astype(np.float64)
+
+    def word_rows(self) -> SparseRows:
+        """The present counts, as a model has them."""
+        return table.model_counts(self.problem, self.layout, self.cells, self.counts)
+
+    def document_rows(self) -> SparseRows:
+        """Documents by topics, in float32 tokens. Columns need not ascend."""
+        offsets, topics, tokens = self.used_topics(0, len(self.problem.corpus))
+        return SparseRows(offsets, topics, tokens.astype(np.float32), self.layout.num_topics)
+
+    def lay_out(self, move: Relayout, seed: int, check_memory: Callable[[], None]) -> None:
+        """Carries the tokens over. `check_memory` is called before anything is allocated."""
+        old_cells, old_kept = self.cells, self.kept
+        topics = regroup.move_tokens(
+            self.problem.corpus, self.topics, move.layout, move.first, move.second, seed
+        )
+        del self.kernel, self.counts
+        self.layout = move.layout
+        check_memory()
+        self.adopt(topics)
+        if old_kept is not None:
+            self.kept = np.zeros_like(self.counts)
+            table.carry_words(self.problem, move, (old_cells, old_kept), (self.cells, self.kept), seed)
 
     def averaged_counts(self) -> SparseRows:
         summed = self.counts if self.kept is None else self.kept

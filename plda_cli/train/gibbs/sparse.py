@@ -9,7 +9,7 @@ from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train.gibbs.blocks import group_count, group_words, sweep_blocks
-from plda_cli.train.gibbs.chain import Chain, batches, pair_keys
+from plda_cli.train.gibbs.chain import Gibbs, batches, pair_keys
 from plda_cli.train.priors import HISTOGRAM_BINS
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State
@@ -23,7 +23,7 @@ def fits_lists(problem: Problem) -> bool:
     return problem.layout.num_topics.bit_length() + int(problem.corpus.lengths.max()).bit_length() <= 32
 
 
-class SparseGibbs(Chain):
+class SparseGibbs(Gibbs):
     kept: tuple[Int64s, Int32s, Int32s] | None  # the sum of the kept samples' counts, as from count_rows
 
     def _list_lines(self) -> Int64s:

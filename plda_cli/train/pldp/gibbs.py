@@ -6,31 +6,30 @@ The layout then has spare topics, with no token; in each group one stands for ev
 
 import numpy as np
 
-from plda_cli._kernels import regroup, sticks
+from plda_cli._kernels import sticks
 from plda_cli.core.arrays import Bools, Int64s
 from plda_cli.core.model import Topics
-from plda_cli.core.sparse import SparseRows
 from plda_cli.train import table
 from plda_cli.train.gibbs.dense import DenseGibbs
 from plda_cli.train.pldp import process
 from plda_cli.train.pldp.moves import Move
 from plda_cli.train.pldp.sampler import Pldp
 from plda_cli.train.pldp.search import Pace
-from plda_cli.train.sampler import State
 
 LONGEST_WAIT = 100  # sweeps of the exact chain before samples are kept
 CLOSING_SWEEP = 2**31 + 1  # a number that no other sweep has
 SPARE = 4  # topics that a group gets beyond those in use, before it is filled up to whole lines
 
 
-class GibbsPldp(Pldp, DenseGibbs):
+class GibbsPldp(Pldp[DenseGibbs]):
+    engine_type = DenseGibbs
     pace = Pace(first=60, later=25)
     search_beta = 0.04
     sampled = True
 
     def sweep(self, number: int, last: int | None) -> float:
         self.review_if_due(number)
-        likelihood = super().sweep(number, last)
+        likelihood = self.engine.end_sweep(self.redraw(number), number, last)
         if not self.search.done:
             self.reweigh_if_due(number)
         return likelihood
@@ -38,23 +37,23 @@ class GibbsPldp(Pldp, DenseGibbs):
     def sweeps_left(self, curve: list[float]) -> int | None:
         """On real text the chain goes on finding small topics for thousands of sweeps, so it has a limit."""
         exact = curve[self.search.reviewed :]
-        if self.search.done and (len(exact) >= LONGEST_WAIT or super().sweeps_left(exact) is not None):
+        if self.search.done and (len(exact) >= LONGEST_WAIT or self.engine.sweeps_left(exact) is not None):
             return len(curve) // 3
         return None
 
     def redraw(self, number: int) -> float:
         if not self.search.done:
-            return super().redraw(number)
-        if (self._count(self.totals == 0) == 0)[self.layout.sizes > 0].any():
-            self._widen(self.totals == 0, SPARE)
+            return self.engine.redraw(number)
+        if (self._count(self.engine.totals == 0) == 0)[self.layout.sizes > 0].any():
+            self._widen(self.engine.totals == 0, SPARE)
         watched = self._draw_weights(number)
-        if len(self._document_groups) == 1:
+        if len(self.engine.document_groups) == 1:
             return self._redraw_with_births(number, watched)
         # Threads cannot hand on the unborn topics' weight, so the spare ones share it for this sweep.
-        empty, groups = self.totals == 0, self.layout.topic_groups
+        empty, groups = self.engine.totals == 0, self.layout.topic_groups
         unborn = process.group_sums(self.layout, self.alpha * watched) / np.maximum(self._count(empty), 1)
         self.alpha = np.where(empty, unborn[groups], self.alpha)
-        return super().redraw(number)
+        return self.engine.redraw(number)
 
     def _count(self, topics: Bools) -> Int64s:
         return process.group_sums(self.layout, topics).astype(np.int64)
@@ -63,10 +62,10 @@ class GibbsPldp(Pldp, DenseGibbs):
         """Draws the tables, and then each group's weights. Returns the topics that stand for the unborn."""
         layout, offsets, seed = self.layout, self.problem.corpus.word_offsets, self.seed_for(number, 1)
         parts = self.problem.threads.over_rows(
-            lambda *rows: sticks.draw_tables(self.topics, offsets, self.alpha, seed, *rows), offsets
+            lambda *rows: sticks.draw_tables(self.engine.topics, offsets, self.alpha, seed, *rows), offsets
         )
         self.tables = np.add.reduce(parts).astype(np.float64)
-        empty = np.flatnonzero(self.totals == 0)
+        empty = np.flatnonzero(self.engine.totals == 0)
         watched = np.zeros(layout.num_topics, bool)
         watched[empty[np.diff(layout.topic_groups[empty], prepend=-1) > 0]] = True
         shapes = np.where(watched, self.concentrations[layout.topic_groups], self.tables)
@@ -83,9 +82,9 @@ class GibbsPldp(Pldp, DenseGibbs):
         while True:
             alpha = self.alpha.astype(np.float32)
             nursery = sticks.Nursery(self.layout, watched.view(np.uint8), self.concentrations)
-            shared = alpha, self.beta, self.totals, self.seed, number
-            part, stopped = self.kernel.sweep(
-                self.moving[row:], *shared, births=nursery.capsule(), resume=token
+            shared = alpha, self.beta, self.engine.totals, self.engine.seed, number
+            part, stopped = self.engine.kernel.sweep(
+                self.engine.moving[row:], *shared, births=nursery.capsule(), resume=token
             )
             log_weights += part
             self.alpha = alpha.astype(np.float64)
@@ -104,28 +103,8 @@ class GibbsPldp(Pldp, DenseGibbs):
             self.layout, np.ones(len(free), bool), np.maximum(wanted - sizes, 0) * (sizes > 0)
         )
         self.alpha, self.tables = move.carry(self.alpha), move.carry(self.tables)
-        self.move_counts(move, 0)
+        self.engine.lay_out(move, 0, self.check_memory)
         return move
-
-    def word_rows(self) -> SparseRows:
-        return table.model_counts(self.problem, self.layout, self.cells, self.counts)
-
-    def document_rows(self) -> SparseRows:
-        offsets, topics, tokens = self.used_topics(0, len(self.problem.corpus))
-        return SparseRows(offsets, topics, tokens.astype(np.float32), self.layout.num_topics)
-
-    def move_counts(self, move: Move, seed: int) -> None:
-        old_cells, old_kept = self.cells, self.kept
-        topics = regroup.move_tokens(
-            self.problem.corpus, self.topics, move.layout, move.first, move.second, seed
-        )
-        del self.kernel, self.counts
-        self.layout = move.layout
-        self.check_memory()
-        self.adopt(topics)
-        if old_kept is not None:
-            self.kept = np.zeros_like(self.counts)
-            move.carry_words(self.problem, (old_cells, old_kept), (self.cells, self.kept), seed)
 
     def refit_alpha(self) -> None:
         """The exact chain has drawn its weights, so new masses only scale them."""
@@ -135,20 +114,13 @@ class GibbsPldp(Pldp, DenseGibbs):
             groups = self.layout.topic_groups
             self.alpha = drawn * self.masses[groups] / masses[groups]
 
-    def state(self) -> State:
-        return super().state() | self.own_state()
-
-    def restore(self, state: State) -> None:
-        self.restore_own(state)
-        super().restore(state)
-
     def results(self) -> list[Topics]:
         """Tokens of negligible topics move to others, where one more sweep settles them."""
-        self.tables = self.expected_tables()
+        self.tables = self.engine.expected_tables()
         self.share_out_masses()
-        while not (kept := process.worth_keeping(self.layout, self.totals.astype(np.float64))).all():
+        while not (kept := self.worth_keeping(self.engine.totals.astype(np.float64))).all():
             self.apply(Move.keeping(self.layout, kept), 0)
-            super().redraw(CLOSING_SWEEP)
-            if self.kept is not None:
-                np.maximum(self.kept, self.counts, out=self.kept)  # a word may have lost all its counts
-        return self.announced(super().results())
+            self.engine.redraw(CLOSING_SWEEP)
+            if (kept_counts := self.engine.kept) is not None:  # a word may have lost all its counts
+                np.maximum(kept_counts, self.engine.counts, out=kept_counts)
+        return self.announced(self.engine.results())

@@ -1,24 +1,15 @@
 """A change of layout: which new topics each old one becomes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from plda_cli._kernels import regroup
 from plda_cli.core.arrays import Bools, Floats, Int32s, Int64s, offsets_of
 from plda_cli.core.layout import Layout
-from plda_cli.train.problem import Problem
-from plda_cli.train.table import Cells, Table, over_words
+from plda_cli.train.engine import Relayout
 
 DROPPED = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Move:
-    layout: Layout  # the new one
-    first: Int32s  # for each old topic, its new one or DROPPED
-    second: Int32s  # the other half, if it is split; otherwise DROPPED
-
+class Move(Relayout):
     @classmethod
     def of(
         cls,
@@ -59,11 +50,3 @@ class Move:
             self.second + 1, halves, bins
         )
         return carried[1:].astype(np.float64)
-
-    def carry_words(
-        self, problem: Problem, old: tuple[Cells, Table], new: tuple[Cells, Table], seed: int
-    ) -> Int64s:
-        """Fills the new table from the old, and returns each new topic's total."""
-        parts = over_words(problem, old[0], regroup.move_words, *old, *new, self.first, self.second, seed)
-        totals: Int64s = np.add.reduce(parts)
-        return totals

@@ -1,11 +1,12 @@
 """What PLDP's two samplers share: the topics' weights, the search for a layout, and the summary."""
 
-from abc import abstractmethod
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from plda_cli.core.arrays import Bools, Floats, Int32s, spans
+from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import COUNT_UNIT, Topics
@@ -14,10 +15,14 @@ from plda_cli.train import priors
 from plda_cli.train.memory import require_memory
 from plda_cli.train.pldp import evidence, process
 from plda_cli.train.pldp.moves import Move
-from plda_cli.train.pldp.search import Pace, Search
+from plda_cli.train.pldp.search import Pace, Search, Stage
 from plda_cli.train.problem import Problem
-from plda_cli.train.sampler import Sampler, State
-from plda_cli.train.settings import SMALLEST_PRIOR
+from plda_cli.train.sampler import Sampler, State, saved_like
+from plda_cli.train.settings import MAX_TOPICS, SMALLEST_PRIOR
+
+if TYPE_CHECKING:
+    from plda_cli.train.cvb0.engine import Cvb0
+    from plda_cli.train.gibbs.dense import DenseGibbs
 
 # Fitted priors would mislead the search. They swell while topics are still alike, and so keep them alike;
 # and they shrink round copies of one topic, until each copy has words and documents of its own.
@@ -28,36 +33,79 @@ START_ALPHA = 0.1
 MOST_LISTED = 200  # labels in the summary
 
 
-class Pldp(Sampler):
-    """Goes before a PLDA sampler in a class's bases. A topic's alpha is its group's mass times its weight."""
+EngineType = TypeVar("EngineType", bound="Cvb0 | DenseGibbs")
 
+
+class Pldp(Sampler, Generic[EngineType]):
+    """Its engine sweeps and lays the topics out. A topic's alpha is its group's mass times its weight.
+
+    Topics that it is given to start from are kept as they are laid out, with no search.
+    """
+
+    engine_type: type[EngineType]
     pace: ClassVar[Pace]
     search_beta: ClassVar[float]
     sampled: ClassVar[bool]  # whether the counts are one sample, rather than expectations
 
     def __init__(self, problem: Problem) -> None:
-        problem = process.with_starting_layout(problem)
-        super().__init__(problem)
+        searches = problem.origin is None
+        self.problem = problem = process.with_starting_layout(problem) if searches else problem
+        self.engine = self.engine_type(problem)
+        self.refit_interval = self.engine.refit_interval
         settings, sizes = problem.settings, self.layout.sizes
         self.concentrations = process.concentrations(problem)
         self.search = Search(problem, self.pace)
-        self.beta = settings.beta or self.search_beta * min(1, LARGE_VOCABULARY / problem.vocabulary_size)
-        self.masses = np.full(len(sizes), settings.alpha) if settings.alpha else START_ALPHA * sizes
-        self.tables = np.ones(self.layout.num_topics)  # of each topic, when they were last counted
+        if searches:
+            self.beta = settings.beta or self.search_beta * min(1, LARGE_VOCABULARY / problem.vocabulary_size)
+            masses, self.tables = START_ALPHA * sizes, np.ones(self.layout.num_topics)
+        else:
+            self.search.stage = Stage.DONE
+            masses, self.tables = process.group_sums(self.layout, self.alpha), self.alpha
+        self.masses = np.full(len(sizes), settings.alpha) if settings.alpha else masses
         self.share_out_masses()
         self.check_memory()
 
-    @abstractmethod
-    def word_rows(self) -> SparseRows:
-        """The present counts, as a model has them."""
+    @property
+    def layout(self) -> Layout:
+        return self.engine.layout
 
-    @abstractmethod
-    def document_rows(self) -> SparseRows:
-        """This rank's documents by topics, in float32 tokens. Columns need not ascend."""
+    @layout.setter
+    def layout(self, layout: Layout) -> None:
+        self.engine.layout = layout
 
-    @abstractmethod
-    def move_counts(self, move: Move, seed: int) -> None:
-        """Takes on the new layout."""
+    @property
+    def alpha(self) -> Floats:
+        return self.engine.alpha
+
+    @alpha.setter
+    def alpha(self, alpha: Floats) -> None:
+        self.engine.alpha = alpha
+
+    @property
+    def beta(self) -> float:
+        return self.engine.beta
+
+    @beta.setter
+    def beta(self, beta: float) -> None:
+        self.engine.beta = beta
+
+    def bytes_needed(self) -> int:
+        return self.engine.bytes_needed()
+
+    def start(self) -> None:
+        self.engine.start()
+
+    def document_shares(self, start: int, stop: int) -> SparseRows:
+        return self.engine.document_shares(start, stop)
+
+    def token_topics(self) -> Int32s | None:
+        return self.engine.token_topics()
+
+    def worth_keeping(self, tokens: Floats) -> Bools:
+        kept = process.worth_keeping(self.layout, tokens)
+        if self.problem.origin is not None:
+            kept[spans(self.layout.offsets[:-1], self.problem.layout.sizes)] = True
+        return kept
 
     def seed_for(self, *numbers: int) -> int:
         entropy = [self.problem.settings.random_seed % 2**64, *numbers]
@@ -71,7 +119,7 @@ class Pldp(Sampler):
         """Counts tables in the sweeps after which the priors may be fitted, and often enough in any case."""
         interval = self.problem.settings.optimize_interval or self.refit_interval
         if number % interval == 0 or number % self.refit_interval == 0:
-            self.tables = self.expected_tables()
+            self.tables = self.engine.expected_tables()
             self.share_out_masses()
 
     def share_out_masses(self) -> None:
@@ -93,15 +141,15 @@ class Pldp(Sampler):
 
     def refit_beta(self) -> None:
         if self.search.done:
-            super().refit_beta()
+            self.engine.refit_beta()
 
     def review_if_due(self, number: int) -> None:
         """Called before sweep `number`, so that a sweep always follows a change of layout."""
         if self.search.done or number <= self.search.due:
             return
-        words = self.word_rows()
+        words = self.engine.word_rows()
         words = replace(words, values=words.values.astype(np.float32) / COUNT_UNIT)
-        scales = evidence.Scales(self.problem, self.layout, words, self.document_rows(), self.sampled)
+        scales = evidence.Scales(self.problem, self.layout, words, self.engine.document_rows(), self.sampled)
         move = self.search.review(self.layout, words, scales.weigh)
         del words, scales
         self.apply(move, number)
@@ -112,21 +160,26 @@ class Pldp(Sampler):
         if self.problem.settings.fits_alpha:
             self.masses = np.maximum(process.group_sums(move.layout, move.carry(self.alpha)), SMALLEST_PRIOR)
         self.tables = move.carry(self.tables)
-        self.move_counts(move, self.seed_for(number))
+        self.engine.lay_out(move, self.seed_for(number), self.check_memory)
         self.share_out_masses()
 
-    def own_state(self) -> State:
-        return {
+    def state(self) -> State:
+        return self.engine.state() | {
             "sizes": self.layout.sizes,
             "masses": self.masses,
             "tables": self.tables,
             "search": self.search.state(),
         }
 
-    def restore_own(self, state: State) -> None:
-        self.layout = Layout(self.layout.labels, state["sizes"])
-        self.masses, self.tables = state["masses"].copy(), state["tables"]
-        self.search.restore(state["search"])
+    def restore(self, state: State) -> None:
+        sizes = saved_like(state, "sizes", self.layout.sizes)
+        if sizes.min() < 0 or sizes[:-1].min(initial=1) < 1 or not 0 < sizes.sum() <= MAX_TOPICS:
+            raise PldaError("the saved state is damaged: its numbers of topics are impossible")
+        self.layout = Layout(self.layout.labels, sizes)
+        self.masses = saved_like(state, "masses", self.masses).copy()
+        self.tables = saved_like(state, "tables", np.zeros(self.layout.num_topics))
+        self.search.restore(saved_like(state, "search", self.search.state()))
+        self.engine.restore(state)
 
     def announced(self, results: list[Topics]) -> list[Topics]:
         """Logs the summary, and records the concentrations."""

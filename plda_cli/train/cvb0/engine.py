@@ -1,18 +1,22 @@
-"""CVB0: the paper's data-parallel algorithm, with the same result for any number of threads or ranks."""
+"""The sweeps of CVB0, and what comes before and after them."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from plda_cli._kernels import cvb0
-from plda_cli.core.arrays import Floats, Int64s, aligned_zeros
+from plda_cli._kernels import cvb0, regroup
+from plda_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros, offsets_of
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.train import priors
+from plda_cli.train.assignments import checked_topics, counts_of
+from plda_cli.train.cvb0.tiles import Tiles
+from plda_cli.train.engine import Engine, Relayout
 from plda_cli.train.problem import Problem
-from plda_cli.train.sampler import Sampler, State, gain_per_sweep
-from plda_cli.train.table import LINE, lines_for, model_counts, over_words, word_histogram
-from plda_cli.train.tiles import Tiles
+from plda_cli.train.sampler import State, gain_per_sweep, saved_like
+from plda_cli.train.table import LINE, carry_words, lines_for, model_counts, over_words, word_histogram
 
 FULL_SCALE = 2**15  # a whole token, in the integers that responsibilities are kept as
 WORK_PER_THREAD = 2**20  # responsibilities; for fewer, waking a thread costs more than it saves
@@ -25,13 +29,13 @@ CONVERGED_WINDOW = 6
 OPENING_SWEEPS = 20
 HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a typical document and topic
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
+HELD_SWEEPS = 4  # in which documents fit given topics, before those are let go
 SOFTENING, SOFTEST_BETA = 50, 1.0
 
 
-class Cvb0(Sampler):
-    """The sweeps themselves, which PLDA and PLDP share."""
-
+class Cvb0(Engine):
     refit_interval = 5
+    hurries = True  # whether sweeps have momentum
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
@@ -76,7 +80,25 @@ class Cvb0(Sampler):
         self._scratch = [aligned_zeros(scratch, np.float32) for _ in range(self.problem.threads.count)]
         self._normalised_alpha: Floats | None = None
 
-    def start(self) -> None:
+    def start_from_seed(self) -> None:
+        self._spread()
+        self.update()
+
+    def start_from_topics(self, topics: Topics) -> None:
+        self._spread()
+        rows, cells = topics.counts, self.tiles.cells
+        given = rows.offsets, rows.columns, rows.values, (topics.tokens > 0).view(np.uint8)
+        for _ in range(HELD_SWEEPS):
+            totals = over_words(self.problem, cells, cells.impose, self.word_counts, *given)
+            self.topic_counts = np.add.reduce(totals)
+            self.responsibilities[:] = 0  # they are no part of these counts
+            self.update(self.beta)
+
+    def start_from(self, token_topics: Int32s) -> None:
+        counts = counts_of(self.problem, checked_topics(self.problem, token_topics))
+        self.start_from_topics(Topics(self.layout, counts, self.alpha, self.beta))
+
+    def _spread(self) -> None:
         """A label's topics begin alike, from its plain word counts; random document counts part them."""
         self.allocate()
         problem, groups = self.problem, self.layout.topic_groups
@@ -88,7 +110,6 @@ class Cvb0(Sampler):
         sizes = self.layout.sizes[groups]  # many topics part sooner if each document starts with a few
         rarity = np.where(sizes > WIDEST_EVEN_START, sizes // START_TOPICS, 1)
         self.lane_counts = self.tiles.random_counts(rarity, START_TOKENS * self.scale)
-        self.update()
 
     def sweep(self, number: int, last: int | None) -> float:
         return self.likelihood(self.update())
@@ -126,7 +147,7 @@ class Cvb0(Sampler):
         return int(sums[-1]) / cvb0.LOG_FIXED_POINT
 
     def momentum(self) -> float:
-        return MOMENTUM if self._calm_sweeps >= CALM_SWEEPS else 0
+        return MOMENTUM if self.hurries and self._calm_sweeps >= CALM_SWEEPS else 0
 
     def likelihood(self, log_weights: float) -> float:
         if self._normalised_alpha is not self.alpha:
@@ -134,9 +155,14 @@ class Cvb0(Sampler):
             self._normaliser = priors.document_sums(self.problem, self.layout, self.alpha).log_normaliser
         return (log_weights - self._normaliser) / self.problem.tokens
 
+    def opening_sweeps(self, last: int | None) -> int:
+        """No prior is fitted until the topics have parted."""
+        if self.problem.origin is not None:
+            return 0
+        return OPENING_SWEEPS if last is None else min(OPENING_SWEEPS, last * 4 // 5)
+
     def sweeps_left(self, curve: list[float]) -> int | None:
-        gains = (gain_per_sweep(part, CONVERGED_WINDOW) for part in (curve, curve[:-CONVERGED_WINDOW]))
-        return 0 if max(map(abs, gains)) < CONVERGED_GAIN else None
+        return 0 if has_converged(curve[self.opening_sweeps(None) :]) else None
 
     def refit_alpha(self) -> None:
         super().refit_alpha()
@@ -176,30 +202,60 @@ class Cvb0(Sampler):
         counts[np.repeat(per_document > 0, np.diff(offsets))] = self.lane_counts[lanes[real]] / self.scale
         return counts
 
-    def state(self) -> State:
+    def word_rows(self) -> SparseRows:
+        """The present counts, as a model has them."""
+        return model_counts(self.problem, self.layout, self.tiles.cells, self.word_counts)
+
+    def _lanes(self) -> tuple[Int64s, Int64s, Int32s]:
+        """The documents' lanes in corpus order, each document's offset among them, and their topics."""
+        lanes, per_document = self.tiles.lanes_of(np.arange(len(self.problem.corpus)))
+        return lanes, offsets_of(per_document), self.tiles.lane_topics[lanes]
+
+    def document_rows(self) -> SparseRows:
+        """This rank's documents by topics, in float32 tokens. Columns need not ascend."""
+        lanes, offsets, topics = self._lanes()
+        tokens = self.lane_counts[lanes].astype(np.float32) / self.scale
+        return SparseRows(offsets, topics, tokens, self.layout.num_topics)
+
+    def lay_out(self, move: Relayout, seed: int, check_memory: Callable[[], None]) -> None:
+        """Carries the counts over. `check_memory` is called before anything is allocated."""
+        lanes, old_offsets, old_topics = self._lanes()
+        old_counts, old_words = self.lane_counts[lanes], (self.tiles.cells, self.word_counts)
+        del self.responsibilities
+        self.plan(move.layout)
+        check_memory()
+        self.allocate()
+        new_words = self.tiles.cells, self.word_counts
+        self.topic_counts = carry_words(self.problem, move, old_words, new_words, seed)
+        lanes, offsets, topics = self._lanes()
+        old = old_offsets, old_topics, old_counts
+        self.lane_counts[lanes] = regroup.move_documents(
+            *old, offsets, topics, move.first, move.second, self.layout.num_topics
+        )
+
+    def _arrays(self) -> State:
         return self._earlier | {
-            "calm_sweeps": np.array(self._calm_sweeps),
             "responsibilities": self.responsibilities,
             "lane_counts": self.lane_counts,
             "word_counts": self.word_counts,
             "topic_counts": self.topic_counts,
-            "alpha": self.alpha,
-            "beta": np.array(self.beta),
-            "tile_size": np.array(self.tiles.tile_size),
         }
 
+    def state(self) -> State:
+        numbers = np.array([self._calm_sweeps, self.tiles.tile_size])
+        return super().state() | self._arrays() | {"numbers": numbers}
+
     def restore(self, state: State) -> None:
-        self.plan(self.layout, int(state["tile_size"]))
+        super().restore(state)
+        calm_sweeps, tile_size = saved_like(state, "numbers", np.zeros(2, np.int64)).tolist()
+        self.plan(self.layout, tile_size)
         self.allocate()
-        self.responsibilities, self.lane_counts = state["responsibilities"], state["lane_counts"]
-        self.word_counts[:] = state["word_counts"]
-        self._earlier = {name: state[name] for name in self._earlier}
-        self._calm_sweeps = int(state["calm_sweeps"])
-        self.topic_counts, self.alpha, self.beta = state["topic_counts"], state["alpha"], float(state["beta"])
+        for name, array in self._arrays().items():
+            array[:] = saved_like(state, name, array)
+        self._calm_sweeps = calm_sweeps
 
     def current_topics(self) -> Topics:
-        counts = model_counts(self.problem, self.layout, self.tiles.cells, self.word_counts)
-        return Topics(self.layout, counts, self.alpha, self.beta)
+        return Topics(self.layout, self.word_rows(), self.alpha, self.beta)
 
     def results(self) -> list[Topics]:
         if self.problem.settings.fits_beta:
@@ -221,15 +277,6 @@ class Cvb0(Sampler):
         self.beta = float(priors.tidy(np.array(self.beta * min(1, sharp_beta / self.fitted_beta()))))
 
 
-class Cvb0Plda(Cvb0):
-    """Fits no prior until the topics have parted."""
-
-    def opening_sweeps(self, last: int | None) -> int:
-        return OPENING_SWEEPS if last is None else min(OPENING_SWEEPS, last * 4 // 5)
-
-    def sweeps_left(self, curve: list[float]) -> int | None:
-        return super().sweeps_left(curve[OPENING_SWEEPS:])
-
-
-def make_sampler(problem: Problem, method: str) -> Sampler:
-    return Cvb0Plda(problem)
+def has_converged(curve: list[float]) -> bool:
+    gains = (gain_per_sweep(part, CONVERGED_WINDOW) for part in (curve, curve[:-CONVERGED_WINDOW]))
+    return max(map(abs, gains)) < CONVERGED_GAIN
