@@ -10,7 +10,7 @@ def format_counts(
     offsets: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], text: NDArray[Any]
 ) -> int: ...
 def parse_counts(
-    text: bytes, offsets: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], width: int
+    text: bytes | memoryview, offsets: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], width: int
 ) -> tuple[int, int, bool]: ...
 def format_dense(
     starts: Pieces,

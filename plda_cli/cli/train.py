@@ -1,21 +1,21 @@
 """`plda train`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
 import click
 
-from plda_cli.cli import train_conditional
 from plda_cli.cli.console import progress_bar
 from plda_cli.cli.options import output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.ranks import CommandOfRanks, joined_ranks
 from plda_cli.cli.reading import reading_options
 from plda_cli.cli.signals import stop_requests
-from plda_cli.cli.train_options import model_options, settings_from
+from plda_cli.cli.train_options import FILES, model_options, settings_from
 from plda_cli.core.errors import UsageError
+from plda_cli.core.kinds import KINDS
 from plda_cli.core.log import log
 from plda_cli.formats.documents import read_corpus
 from plda_cli.formats.model import write_model
@@ -23,6 +23,7 @@ from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.streams import check_outputs, open_output
 from plda_cli.train.fit import Trained, train
 from plda_cli.train.loop import Run
+from plda_cli.train.settings import refuse_unless
 
 LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no terminal
 
@@ -32,6 +33,11 @@ LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no termi
 @model_options
 @click.option("--output-doc-topics", metavar="FILE", help="Also write the training documents' topic shares.")
 @click.option("--output-state", metavar="FILE", help="Also write each token's topic, as MALLET's state file.")
+@click.option(
+    "--output-lambda-grid",
+    metavar="FILE",
+    help="Conditional: write the conditional log likelihood over the grid as a table.",
+)
 @click.option(
     "--checkpoint",
     metavar="FILE",
@@ -48,6 +54,7 @@ def command(
     output: str,
     output_doc_topics: str | None,
     output_state: str | None,
+    output_lambda_grid: str | None,
     checkpoint: str | None,
     mpi: bool,
     num_threads: int | None,
@@ -55,8 +62,8 @@ def command(
 ) -> None:
     """Fit a topic model to a corpus or to raw documents.
 
-    With no options it fits PLDA: a few topics for each label and some that all documents share, with priors
-    fitted to the data, until the likelihood stops rising.
+    With no options it fits PLDA: as many topics for each label as its text supports, some that all documents
+    share, and a suggester of labels. It fits its priors, and stops by itself.
     """
     with joined_ranks(mpi) as cluster:
         if mpi:
@@ -64,10 +71,13 @@ def command(
         elif output == "-" and os.isatty(1):
             raise UsageError("the model would be lost on the terminal; name a file, as in -o docs.model")
         settings = settings_from(options)
-        tables = {name: options[name] for name in train_conditional.OUTPUTS if options[name]}
+        if output_lambda_grid:
+            refuse_unless(
+                settings.kind, "output_lambda_grid", (kind for kind, can in KINDS.items() if can.classifies)
+            )
         if cluster.rank == 0:
-            read = [*inputs, *reading.files, options["label_topics"], options["keep_labels"]]
-            check_outputs([output, output_doc_topics, output_state, checkpoint, *tables.values()], read)
+            written = [output, output_doc_topics, output_state, output_lambda_grid, checkpoint]
+            check_outputs(written, [*inputs, *reading.files, *(options[name] for name in FILES)])
         saver = None
         if checkpoint:
             from plda_cli.train.checkpoint import Checkpoint
@@ -91,8 +101,10 @@ def command(
             from plda_cli.train.states import write_trained_state
 
             write_trained_state(trained, output_state)
-        if tables:
-            train_conditional.write_outputs(trained.model, tables)
+        if output_lambda_grid:
+            from plda_cli.train.conditional.surface import surface_table
+
+            _write_table(output_lambda_grid, *surface_table(trained.model))
         if saver:
             saver.remove()
 
@@ -100,7 +112,7 @@ def command(
 def _method_for_mpi(options: dict[str, Any], inputs: tuple[str, ...], output_state: str | None) -> str:
     if options["method"] == "gibbs":
         raise UsageError("--mpi trains by cvb0; leave out --method gibbs")
-    if options["kind"] == "conditional":
+    if KINDS[options["kind"]].classifies:
         raise UsageError("--mpi does not train --type conditional; use --num-threads on one machine")
     if output_state:
         raise UsageError("--mpi cannot write --output-state; `plda infer --by word` gives each token's topic")
@@ -124,6 +136,13 @@ def sweep_progress() -> Iterator[Callable[[Run], None]]:
                 next_line = monotonic() + LOG_INTERVAL
 
         yield watch
+
+
+def _write_table(path: str, header: list[str], rows: Iterable[Sequence[Any]]) -> None:
+    from plda_cli.formats.tables import table_chunks, table_format
+
+    with open_output(path) as stream:
+        stream.writelines(table_chunks(header, rows, table_format(None, path)))
 
 
 def _write_doc_topics(trained: Trained, path: str) -> None:

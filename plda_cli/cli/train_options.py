@@ -1,139 +1,76 @@
-"""The options of `plda train` that decide the model, and their checks."""
+"""The options of `plda train` that decide the model, made from the fields of Settings."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from plda_cli.cli import train_conditional, train_pldp
-from plda_cli.cli.options import Number, combined
-from plda_cli.core.errors import UsageError
-from plda_cli.core.kinds import KINDS
+from plda_cli.cli.options import Decorator, Number, combined
+from plda_cli.core.parameters import option_of
+from plda_cli.core.rules import Between, Flag, OneOf, Whole
 from plda_cli.formats.label_lists import read_label_topics, read_labels
-from plda_cli.text.stem import stems_of
-from plda_cli.train import settings as limits
-from plda_cli.train.settings import Settings
+from plda_cli.formats.seed_words import read_seed_words
+from plda_cli.train.settings import ABOUT, DEFAULTS, MAX_GROUP_TOPICS, Settings, refuse_others
 
-_TOPICS = click.IntRange(1, limits.MAX_GROUP_TOPICS)
-_PRIOR = Number(limits.SMALLEST_PRIOR, limits.LARGEST_PRIOR)
-_AT_LEAST_ONE = click.IntRange(1, 2**31)
-
-# Options that only some types take.
-TYPES_TAKING = {
-    "topics_per_label": ("plda", "pldp", "conditional"),
-    "label_topics": ("plda",),
-    "latent_topics": ("plda", "pldp"),
-    "num_topics": ("lda",),
-    "min_label_freq": ("plda", "pldp", "conditional", "labeled-lda"),
-    "keep_labels": ("plda", "pldp", "conditional", "labeled-lda"),
-    "cvb0_start": ("plda", "lda", "labeled-lda"),
-    "unlabeled": ("plda", "pldp", "labeled-lda"),
-    **dict.fromkeys(train_pldp.NAMES, ("pldp",)),
-    **dict.fromkeys(train_conditional.NAMES + train_conditional.OUTPUTS, ("conditional",)),
+# Settings that a command takes as a file: what its lines hold, and its reader.
+FILES: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "label_topics": ("`label<TAB>K`", partial(read_label_topics, most=MAX_GROUP_TOPICS)),
+    "keep_labels": ("a label", read_labels),
+    "seed_words": ("`label<TAB>word word ...`", read_seed_words),
 }
 
-model_options = combined(
-    click.option(
-        "--type",
-        "kind",
-        type=click.Choice(list(KINDS)),
-        default="plda",
-        show_default=True,
-        help="The model. lda ignores labels; labeled-lda has one topic per label and none latent.",
-    ),
-    click.option(
-        "--topics-per-label",
-        type=_TOPICS,
-        metavar="N",
-        help="Topics of each label; for pldp, how many to start from."
-        f"  [default: {limits.DEFAULT_TOPICS_PER_LABEL}; conditional: {limits.DEFAULT_CONDITIONAL_TOPICS}]",
-    ),
-    click.option(
-        "--label-topics", metavar="FILE", help="Lines `label<TAB>K` that set single labels' topics."
-    ),
-    click.option(
-        "--latent-topics",
-        type=click.IntRange(0, limits.MAX_GROUP_TOPICS),
-        metavar="N",
-        help=f"Topics that every document shares.  [default: {limits.DEFAULT_LATENT_TOPICS}]",
-    ),
-    click.option(
-        "--num-topics",
-        type=_TOPICS,
-        metavar="N",
-        help=f"Topics for lda.  [default: {limits.DEFAULT_LDA_TOPICS}]",
-    ),
-    click.option(
-        "--method",
-        type=click.Choice(limits.METHODS),
-        help="The sampler.  [default: cvb0, or gibbs where documents have hundreds of topics]",
-    ),
-    click.option(
-        "--cvb0-start",
-        type=_AT_LEAST_ONE,
-        metavar="N",
-        help="With --method gibbs: start from N sweeps of cvb0, such as 80. That takes cvb0's memory.",
-    ),
-    click.option(
-        "--num-iterations",
-        type=click.IntRange(0, 2**31),
-        metavar="N",
-        help="Exactly N sweeps.  [default: until converged]",
-    ),
-    click.option(
-        "--alpha", type=_PRIOR, metavar="X", help="Prior of each topic in a document.  [default: fitted]"
-    ),
-    click.option(
-        "--beta", type=_PRIOR, metavar="X", help="Prior of each word in a topic.  [default: fitted]"
-    ),
-    click.option(
-        "--optimize-interval",
-        type=click.IntRange(0, 2**31),
-        metavar="N",
-        help="Refit both priors, even given ones, every N sweeps; 0 keeps them fixed.",
-    ),
-    click.option("--stem", metavar="LANGUAGE", help="Merge words by stem, such as english or porter."),
-    click.option(
-        "--min-doc-freq", type=_AT_LEAST_ONE, metavar="N", help="Drop words in fewer than N documents."
-    ),
-    click.option(
-        "--max-doc-share",
-        type=Number(0, 1, min_open=True),
-        metavar="X",
-        help="Drop words in more than this share of the documents.",
-    ),
-    click.option(
-        "--min-label-freq", type=_AT_LEAST_ONE, metavar="N", help="Drop labels on fewer than N documents."
-    ),
-    click.option("--keep-labels", metavar="FILE", help="Drop all labels but these, one to a line."),
-    click.option(
-        "--unlabeled",
-        type=click.Choice(["latent", "all"]),
-        help="A document with no label uses the latent topics, or may use every label.  [default: latent]",
-    ),
-    train_pldp.options,
-    train_conditional.options,
-)
+_SHARE = Number(0, 1)
+
+
+def _grid(context: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
+    return None if text is None else [_SHARE.convert(part, option, context) for part in text.split(",")]
+
+
+def _by_label(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
+    fixed: dict[str, float] = {}
+    for text in given:
+        label, _, value = text.rpartition("=")
+        if label in fixed:
+            raise click.BadParameter(f"given twice for {repr(label) if label else 'all classes'}.")
+        fixed[label] = _SHARE.convert(value, option, context)
+    return fixed
+
+
+_OWN_SYNTAX: dict[str, dict[str, Any]] = {
+    "stem": {"metavar": "LANGUAGE"},
+    "lambda_grid": {"metavar": "X,X,...", "callback": _grid},
+    "lambdas": {"metavar": "[LABEL=]X", "callback": _by_label, "multiple": True},
+}
+
+
+def _option(name: str) -> Decorator:
+    rule, flag, default = ABOUT[name].rule, option_of(name), DEFAULTS[name]
+    parts: dict[str, Any] = {"help": ABOUT[name].help}
+    if name in FILES:
+        parts = {"metavar": "FILE", "help": f"{parts['help']} Each line is {FILES[name][0]}."}
+    elif isinstance(rule, Flag):
+        flag += f"/--no-{flag[2:]}" * default
+        parts |= {"is_flag": True, "default": default, "show_default": default}
+    elif isinstance(rule, Whole):
+        parts |= {"type": click.IntRange(rule.least, rule.most), "metavar": "N"}
+    elif isinstance(rule, Between):
+        parts |= {"type": Number(rule.least, rule.most, min_open=rule.above_least), "metavar": "X"}
+    elif isinstance(rule, OneOf):
+        parts |= {"type": click.Choice(rule.choices)}
+    if "type" in parts and default is not None:
+        parts |= {"default": default, "show_default": True}
+    return click.option(flag, name, **parts, **_OWN_SYNTAX.get(name, {}))
+
+
+# The seed's option is the one that all commands share.
+model_options = combined(*(_option(name) for name in ABOUT if ABOUT[name].help and name != "random_seed"))
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    given = {name: value for name, value in options.items() if value is not None}
-    for name, kinds in TYPES_TAKING.items():
-        if name in given and given["kind"] not in kinds:
-            option = next(
-                each.opts[0] for each in click.get_current_context().command.params if each.name == name
-            )
-            raise UsageError(f"{option} is for --type {' or '.join(kinds)}, not {given['kind']}")
-    if "cvb0_start" in given and given.get("method") != "gibbs":
-        raise UsageError("--cvb0-start is for --method gibbs")
-    for name in train_conditional.OUTPUTS:
-        given.pop(name, None)
-    if "num_topics" in given:
-        given["latent_topics"] = given.pop("num_topics")
-    if "label_topics" in given:
-        given["label_topics"] = read_label_topics(given["label_topics"], limits.MAX_GROUP_TOPICS)
-    if "keep_labels" in given:
-        given["keep_labels"] = read_labels(given["keep_labels"])
-    if "stem" in given:
-        given["stem"] = given["stem"].lower()
-        stems_of([], given["stem"])  # refuses an unknown language before the corpus is read
-    return Settings(**given)
+    source_of = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
+    refuse_others(options["kind"], given)
+    given |= {name: read(given[name]) for name, (_, read) in FILES.items() if name in given}
+    return Settings(**given | {"method": options["method"]})

@@ -1,7 +1,7 @@
 """Failures that a user can fix. A message gives the cause and the cure."""
 
 
-class PldaError(Exception):
+class PldaError(ValueError):
     """Bad input or a failed step: exit status 1."""
 
     def __init__(self, message: str, source: str | None = None, line: int | None = None) -> None:

@@ -14,6 +14,10 @@ class Abilities:
     classifies: bool = False  # a document has exactly one label, and the model is that decision's classifier
     suggests: bool = True  # can have a suggester
 
+    @property
+    def class_name(self) -> str:
+        return self.title.replace(" ", "")
+
 
 KINDS = {
     "plda": Abilities("PLDA"),

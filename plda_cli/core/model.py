@@ -21,6 +21,8 @@ class Topics:
     alpha: Floats  # per topic
     beta: float
     details: dict[str, Any] = field(default_factory=dict)  # what only this model type has, as JSON
+    phrases: list[list[str]] | None = None  # of each topic, the best first
+    stability: Floats | None = None  # of each topic: how often it recurred among several fits, from 0 to 1
 
     @cached_property
     def tokens(self) -> Floats:
@@ -45,6 +47,11 @@ class Model:
     curve: list[float]  # log likelihood per token at each sweep
     fingerprint: int  # of the training corpus: see core.fingerprint
     more_chains: tuple[Topics, ...] = ()  # further fits that a conditional model classifies with
+    converged: bool | None = None  # False if training reached its cap of sweeps; None if it was not asked to
+    reading: dict[str, Any] = field(
+        default_factory=dict
+    )  # the columns and separator that it was trained with
+    similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
 
     @property
     def layout(self) -> Layout:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from plda_cli.core.kinds import KINDS
+
 # The parameters whose options are not just their names with hyphens.
 OPTIONS = {"kind": "--type", "lambdas": "--lambda"}
 PYTHON_NAMES = {"random_seed": "random_state", "num_threads": "n_jobs"}
@@ -20,6 +22,8 @@ def spelled(name: str, value: object = None) -> str:
         if isinstance(value, bool):
             return option_of(name if value else f"no_{name}")
         return option_of(name) if value is None else f"{option_of(name)} {value}"
+    if name == "kind" and value is not None:
+        return " or ".join(KINDS[kind].class_name for kind in str(value).split(" or "))
     name = PYTHON_NAMES.get(name, name)
     return name if value is None else f"{name}={value!r}"
 

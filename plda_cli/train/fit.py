@@ -1,6 +1,6 @@
 """Training from end to end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,11 +13,9 @@ from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
-from plda_cli.train.loop import Run, run_sweeps
-from plda_cli.train.memory import require_memory
 from plda_cli.train.prepare import Prepared, prepare
+from plda_cli.train.running import Watch, run_to_end, sampler_for
 from plda_cli.train.sampler import Sampler
-from plda_cli.train.samplers import default_method, make_sampler
 from plda_cli.train.settings import Settings
 from plda_cli.train.shares import share_batches
 
@@ -52,16 +50,11 @@ def begin(
 ) -> tuple[Prepared, Sampler]:
     """All that comes before a sampler's start. The problem's settings name the chosen method."""
     cluster = cluster or Cluster()
-    prepared = prepare(corpus, settings, Threads(1), cluster)
-    method = settings.method or default_method(prepared.problem)
-    problem = replace(prepared.problem, settings=replace(settings, method=method))
-    problem.threads.resize(threads or (cluster.cores() if method == "cvb0" else 1))
-    sampler = make_sampler(problem, method)
-    cures = "use fewer topics (--topics-per-label, --latent-topics, --num-topics) or raise --min-doc-freq"
-    gibbs_is_leaner = method == "cvb0" and settings.kind != "conditional"
-    require_memory(sampler.bytes_needed(), cures + (", or use --method gibbs" if gibbs_is_leaner else ""))
+    prepared = prepare(corpus, settings, Threads(threads or cluster.cores()), cluster)
+    sampler = sampler_for(prepared.problem, threads)
+    problem = replace(prepared.problem, settings=sampler.problem.settings)
     log.info(
-        f"training {settings.kind} by {method}: {counted(problem.documents, 'document')},"
+        f"training {settings.kind} by {problem.settings.method}: {counted(problem.documents, 'document')},"
         f" {counted(problem.tokens, 'token')}, {counted(problem.vocabulary_size, 'word')},"
         f" {counted(len(sampler.layout.labels), 'label')}, {counted(sampler.layout.num_topics, 'topic')}"
     )
@@ -75,24 +68,13 @@ def train(
     threads: int | None = None,
     cluster: Cluster | None = None,
     checkpoint: "Checkpoint | None" = None,
-    watch: Callable[[Run], None] = lambda run: None,
+    watch: Watch = lambda run: None,
 ) -> Trained:
-    """`watch` is called after each sweep."""
     if checkpoint:
         checkpoint.is_live = True
     prepared, sampler = begin(corpus, settings, threads, cluster)
     del corpus  # pruning may have made a copy
-    run = checkpoint.resume(sampler) if checkpoint else None
-    if run is None:
-        run = Run(last=settings.num_iterations)
-        sampler.start()
-
-    def after_sweep(run: Run) -> None:
-        watch(run)
-        if checkpoint:
-            checkpoint.after_sweep(run)
-
-    run_sweeps(sampler, run, after_sweep)
+    run = run_to_end(sampler, checkpoint, watch)
     model = model_of(prepared, sampler.results(), run.curve)
     if run.curve:
         log.info(

@@ -22,7 +22,7 @@ TRAIN = SAMPLE / "train.tsv"
         (["--topics-per-label", "0"], "--topics-per-label"),
         (["--num-topics", "5"], "--num-topics is for --type lda"),
         (["--type", "labeled-lda", "--latent-topics", "2"], "--latent-topics is for"),
-        (["--chains", "2"], "--chains is for --type conditional"),
+        (["--variant", "paper"], "--variant is for --type conditional"),
         (["--cvb0-start", "5"], "--cvb0-start is for --method gibbs"),
         (["--type", "pldp", "--method", "gibbs", "--cvb0-start", "5"], "--cvb0-start is for --type plda"),
         (["--stem", "klingon"], "english"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
-from plda_cli.formats import model as model_file
+from plda_cli.formats import sections
 from plda_cli.formats.model import read_model, write_model
 from tests.models import random_model
 
@@ -45,10 +45,21 @@ def with_checksum(text):
 def test_a_model_reloads_exactly(path, names, counts, prior):
     model = random_model([1, 0, 2, 1], words=3, labels=names, alpha=prior, beta=prior)
     chain = dataclasses.replace(
-        model.topics, counts=SparseRows.from_dense(np.reshape(counts, (3, 4))), details={"λ": [0.1, None]}
+        model.topics,
+        counts=SparseRows.from_dense(np.reshape(counts, (3, 4))),
+        details={"λ": [0.1, None]},
+        phrases=[names, [], [], []],
+        stability=np.array([0, 0.25, 0.5, 1]),
     )
     model = dataclasses.replace(
-        model, vocabulary=names, stemmer="porter", fingerprint=2**64 - 1, more_chains=(chain,), curve=[-prior]
+        model,
+        vocabulary=names,
+        stemmer="porter",
+        fingerprint=2**64 - 1,
+        more_chains=(chain,),
+        curve=[-prior],
+        converged=False,
+        reading={"labels": names},
     )
     write_model(model, path)
     assert plain(read_model(path)) == plain(model)
@@ -56,8 +67,8 @@ def test_a_model_reloads_exactly(path, names, counts, prior):
 
 @pytest.mark.parametrize("name", ["a.model", "a.model.gz"])
 def test_tables_span_chunks(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(model_file, "CHUNK_ENTRIES", 7)
-    monkeypatch.setattr(model_file, "CHUNK_BYTES", 50)
+    monkeypatch.setattr(sections, "CHUNK_ENTRIES", 7)
+    monkeypatch.setattr(sections, "CHUNK_BYTES", 50)
     model = random_model([5, 3, 0], words=300)
     write_model(model, tmp_path / name)
     assert plain(read_model(tmp_path / name)) == plain(model)
@@ -102,7 +113,7 @@ def test_a_forged_model_is_refused_or_sound(path, text, data):
         (lambda text: b"", "empty"),
         (lambda text: b"#plda-corpus 1 {}\n", "is a corpus"),
         (lambda text: b"\x89PNG" * 1000, "not a plda model"),
-        (lambda text: text.replace(b"model 1", b"model 2"), "newer plda"),
+        (lambda text: text.replace(b"model 2", b"model 3"), "newer plda"),
         (lambda text: text.replace(b"\n", b"\r\n"), "line ends"),
         (lambda text: text.decode().encode("utf-16"), "encoding"),
         (lambda text: text.decode().encode("utf-8-sig"), "encoding"),
@@ -114,3 +125,18 @@ def test_the_message_names_the_cause(path, text, change, cause):
     path.write_bytes(change(text))
     with pytest.raises(PldaError, match=cause):
         read_model(path)
+
+
+@pytest.mark.parametrize("after", [b"#summary ", b"#words ", b"#word-counts ", b"0:"])
+def test_an_endless_line_is_refused(path, text, after, monkeypatch):
+    monkeypatch.setattr(sections, "LONGEST_RECORD", 1 << 20)
+    path.write_bytes(text[: text.index(after) + len(after)] + b"1" * (3 << 20))
+    with pytest.raises(PldaError, match="a line is over"):
+        read_model(path)
+
+
+def test_no_model_is_written_that_could_not_be_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(sections, "LONGEST_RECORD", 1000)
+    with pytest.raises(PldaError, match="#words"):
+        write_model(random_model([1, 1], words=400), tmp_path / "model")
+    assert not list(tmp_path.iterdir())

@@ -109,7 +109,12 @@ def test_a_resumed_run_gives_the_same_bytes(kind, method, stop_at, tmp_path):
 )
 def test_any_small_corpus_keeps_all_its_tokens(kind, method, rows, sweeps, unlabeled):
     corpus = corpus_of([("a", "u"), *rows])
-    model = train(corpus, Settings(kind, method, num_iterations=sweeps, unlabeled=unlabeled)).model
+    model = train(
+        corpus,
+        Settings(
+            kind, method, num_iterations=sweeps, **({"unlabeled": unlabeled} if KINDS[kind].suggests else {})
+        ),
+    ).model
     np.testing.assert_allclose(model.topics.counts.dense().sum(1) / 1000, model.word_counts, atol=0.01)
     assert np.isfinite([*model.curve, *model.topics.alpha, model.topics.beta]).all()
 

@@ -35,8 +35,8 @@ def test_pruning_words(caplog):
     with caplog.at_level(logging.INFO, "plda"):
         pruned = model(min_doc_freq=2, max_doc_share=0.9)
     assert pruned.vocabulary == ["boats", "bread"]
-    assert "--min-doc-freq removed 4 words (4 tokens)" in caplog.text
-    assert "--max-doc-share removed 1 word (5 tokens)" in caplog.text
+    assert "min_doc_freq removed 4 words (4 tokens)" in caplog.text
+    assert "max_doc_share removed 1 word (5 tokens)" in caplog.text
 
 
 def test_a_share_exactly_at_the_limit_stays():
@@ -76,11 +76,11 @@ def test_unlabelled_documents_follow_the_rule(caplog):
     ("corpus", "options", "message"),
     [
         (corpus_of([]), {}, "no documents"),
-        (corpus_of([("", "some words")]), {}, "--type lda"),
+        (corpus_of([("", "some words")]), {}, "Use LDA"),
         (corpus_of([("a", "")]), {}, "no document to train on has a token"),
         (corpus_of([("(latent)", "word")]), {}, "no label may be called"),
-        (CORPUS, {"keep_labels": ["sea", "see"]}, "--keep-labels names labels that no document has: 'see'"),
-        (CORPUS, {"label_topics": {"fod": 2}}, "--label-topics .* 'fod'"),
+        (CORPUS, {"keep_labels": ["sea", "see"]}, "keep_labels names labels that no document has: 'see'"),
+        (CORPUS, {"label_topics": {"fod": 2}}, "label_topics .* 'fod'"),
         (CORPUS, {"min_label_freq": 9}, "leave no label"),
         (CORPUS, {"min_doc_freq": 9}, "pruning left no word"),
         (CORPUS, {"kind": "conditional"}, "'d0' has several labels"),
@@ -95,8 +95,8 @@ def test_refusals(corpus, options, message):
 def test_memory_is_estimated_before_it_is_taken(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 2**28)
     corpus = corpus_of([("", [f"w{word}" for word in range(3000)])] * 10)
-    with pytest.raises(PldaError, match=r"needs about \d+\.\d GiB .* 0\.2 GiB is free.*--method gibbs"):
-        model(corpus, kind="lda", latent_topics=20_000, method="cvb0")
+    with pytest.raises(PldaError, match=r"needs about \d+\.\d GiB .* 0\.2 GiB is free.*method='gibbs'"):
+        model(corpus, kind="lda", num_topics=20_000, method="cvb0")
 
 
 def test_available_memory_is_plausible():
@@ -111,7 +111,7 @@ def test_available_memory_is_plausible():
         (2, {}, "cvb0"),
         (20, {"kind": "labeled-lda"}, "cvb0"),
         (100, {"kind": "labeled-lda"}, "gibbs"),
-        (1, {"kind": "lda", "latent_topics": 300}, "gibbs"),
+        (1, {"kind": "lda", "num_topics": 300}, "gibbs"),
     ],
 )
 def test_the_default_method_follows_the_cost_of_a_token(labels, options, method):

@@ -1,0 +1,139 @@
+"""What a model file is made of: named lines of JSON, sparse tables of counts, and a checksum."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from plda_cli._kernels import numtext
+from plda_cli.core.arrays import Int64s
+from plda_cli.core.errors import PldaError
+from plda_cli.core.sparse import SparseRows
+from plda_cli.core.threads import even_ranges
+
+Chunk = bytes | memoryview
+
+CHUNK_ENTRIES = 1 << 15  # their text stays in cache until it is summed and written
+CHUNK_BYTES = 1 << 20
+LONGEST_RECORD = 1 << 30  # bytes
+NUMBER_BYTES = 32  # no count takes more, with its column
+MAX_TOTAL = 2.0**62  # of a table of counts, so that no sum of them overflows
+CUT_SHORT = "the model was cut short; copy or train it again"
+
+
+def record(name: str, value: object) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())
+    line = f"#{name} {text}\n".encode(errors="backslashreplace")  # a lone surrogate becomes its JSON escape
+    if len(line) > LONGEST_RECORD:
+        raise PldaError(f"a line of a model may have {LONGEST_RECORD:,} bytes, and #{name} would have more")
+    return line
+
+
+def table_chunks(name: str, table: SparseRows) -> Iterator[Chunk]:
+    """Its values are positive integers. A chunk holds only until the next is asked for."""
+    yield record(name, len(table.values))
+    offsets = np.ascontiguousarray(table.offsets, np.int64)
+    columns = np.ascontiguousarray(table.columns, np.int32)
+    values = np.ascontiguousarray(table.values, np.int64)
+    ranges = even_ranges(offsets, len(values) // CHUNK_ENTRIES + 1)
+    room = max(numtext.count_bytes(stop - start, offsets[stop] - offsets[start]) for start, stop in ranges)
+    text = np.empty(room, np.uint8)
+    for start, stop in ranges:
+        yield text.data[: numtext.format_counts(offsets[start : stop + 1], columns, values, text)]
+
+
+def last_line(checksum: int) -> bytes:
+    return b"#plda-end %08x\n" % checksum
+
+
+def all_of(values: object, kinds: set[type], length: int | None = None) -> bool:
+    """Whether this is a list of just these types. JSON's true is no number."""
+    return isinstance(values, list) and length in (None, len(values)) and set(map(type, values)) <= kinds
+
+
+def are_counts(values: Any, length: int) -> bool:
+    return all_of(values, {int}, length) and min(values, default=0) >= 0 and sum(values) < MAX_TOTAL
+
+
+class Sections:
+    """Reads them front to back, after the first line."""
+
+    def __init__(self, stream: IO[bytes], source: str, first_line: bytes) -> None:
+        self._stream, self._source = stream, source
+        self._ahead = b""  # what was read with the end of a table
+        self._line, self._checksum = 1, zlib.crc32(first_line)
+
+    def require(self, condition: bool, fault: str) -> None:
+        if not condition:
+            raise self._damaged(fault)
+
+    def record(self, name: str, kind: Any, longest: int | None = None) -> Any:
+        found, _, text = self._next_line(longest or LONGEST_RECORD).partition(b" ")
+        self.require(found == f"#{name}".encode(), f"#{name} is missing")
+        try:
+            value = json.loads(text.decode())
+        except (ValueError, RecursionError) as error:
+            raise self._damaged(f"#{name} is not JSON") from error
+        self.require(isinstance(value, kind), f"bad #{name}")
+        return value
+
+    def names(self, name: str) -> list[str]:
+        names: list[str] = self.record(name, list)
+        self.require(all_of(names, {str}) and len(set(names)) == len(names), f"bad or repeated {name}")
+        return names
+
+    def counts(self, name: str, length: int) -> Int64s:
+        values = self.record(name, list, NUMBER_BYTES * (length + 2))
+        self.require(are_counts(values, length), f"bad #{name}")
+        return np.array(values, np.int64)
+
+    def table(self, name: str, rows: int, width: int) -> SparseRows:
+        entries = self.record(name, int, 4 * NUMBER_BYTES)
+        self.require(are_counts([entries], 1) and entries <= rows * width, f"bad #{name}")
+        offsets = np.zeros(rows + 1, np.int64)
+        columns, values = np.empty(entries, np.int32), np.empty(entries, np.int64)
+        row = 0
+        while row < rows:
+            text = self._whole_lines(NUMBER_BYTES * (width + 1))
+            lines, used, well = numtext.parse_counts(text, offsets[row:], columns, values, width)
+            self._line += lines + (not well)
+            self.require(well, "bad counts")
+            self._checksum = zlib.crc32(text[:used], self._checksum)
+            self._ahead = self._ahead[used:]
+            row += lines
+        self.require(offsets[-1] == entries, "counts are missing")
+        self.require(values.sum(dtype=np.float64) < MAX_TOTAL, "counts are too large")
+        return SparseRows(offsets, columns, values, width)
+
+    def end(self) -> None:
+        expected = last_line(self._checksum)
+        self.require(self._next_line(NUMBER_BYTES) == expected, "the checksum does not match")
+        self.require(not (self._ahead or self._stream.read(1)), "text follows the last line")
+
+    def _damaged(self, fault: str) -> PldaError:
+        cause = f"the model is damaged or was altered ({fault}); copy or train it again"
+        return PldaError(cause, self._source, self._line)
+
+    def _whole_lines(self, longest: int) -> memoryview:
+        """Some of the lines that come next, which stay in `_ahead`."""
+        if b"\n" not in self._ahead:
+            self._ahead += self._stream.read(CHUNK_BYTES)
+            self._finish_line(longest)
+        return memoryview(self._ahead)[: self._ahead.rfind(b"\n") + 1]
+
+    def _finish_line(self, longest: int) -> None:
+        if b"\n" not in self._ahead:
+            self._ahead += self._stream.readline(longest + 1)
+            if not self._ahead.endswith(b"\n"):
+                self.require(len(self._ahead) <= longest, f"a line is over {longest:,} bytes long")
+                raise PldaError(CUT_SHORT, self._source)
+
+    def _next_line(self, longest: int) -> bytes:
+        self._line += 1
+        self._finish_line(longest)
+        end = self._ahead.index(b"\n") + 1
+        line, self._ahead = self._ahead[:end], self._ahead[end:]
+        self._checksum = zlib.crc32(line, self._checksum)
+        return line
