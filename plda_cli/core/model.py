@@ -30,6 +30,12 @@ class Topics:
         tokens: Floats = self.counts.column_sums() / COUNT_UNIT
         return tokens
 
+    @cached_property
+    def smoothing(self) -> tuple[Floats, Floats]:
+        """Each topic's scale and floor: p(word | topic) = counts[word, topic] * scale + floor."""
+        totals = self.tokens + len(self.counts) * self.beta
+        return 1 / (totals * COUNT_UNIT), self.beta / totals
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

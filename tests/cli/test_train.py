@@ -44,7 +44,7 @@ def test_outputs_are_checked_before_training(plda, tmp_path):
 def test_a_pipeline_raw_input_and_every_build_give_the_same_model(plda):
     corpus = plda("import", "-i", TRAIN).stdout
     piped = plda("train", "--quiet", stdin=corpus)
-    assert piped.stdout.startswith("#plda-model 1")
+    assert piped.stdout.startswith("#plda-model 2")
     assert piped.stderr == ""
     for build in "baseline", "avx2":
         assert plda("train", "-i", TRAIN, env={"PLDA_KERNELS": build}).stdout == piped.stdout

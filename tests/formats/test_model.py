@@ -59,6 +59,7 @@ def test_a_model_reloads_exactly(path, names, counts, prior):
         more_chains=(chain,),
         curve=[-prior],
         converged=False,
+        similar_labels=[(2, 0, 0.5)],
         reading={"labels": names},
     )
     write_model(model, path)
