@@ -1,19 +1,23 @@
 """`plda topics`."""
 
+from functools import partial
+
 import click
 from click.core import ParameterSource
 
 from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
 from plda_cli.cli.console import progress_bar
+from plda_cli.cli.names import names_option
 from plda_cli.cli.options import output_option, quiet_option, threads_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import UsageError
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_batches
 from plda_cli.formats.model import read_model
-from plda_cli.formats.tables import table_format
+from plda_cli.formats.names import read_names
+from plda_cli.formats.tables import ALIGNED, table_format
 from plda_cli.infer.stream import Inference
-from plda_cli.infer.topics import top_documents
+from plda_cli.infer.topics import RANKINGS, top_documents
 from plda_cli.present import topic_tables
 
 TOP_DOCUMENTS = 3
@@ -34,10 +38,10 @@ TOP_DOCUMENTS = 3
 )
 @click.option(
     "--rank-by",
-    type=click.Choice(["probability", "distinctiveness"]),
-    default="probability",
+    type=click.Choice(RANKINGS),
+    default=RANKINGS[0],
     show_default=True,
-    help="Distinctiveness favours words that the rest of the corpus uses less.",
+    help="Distinctiveness favours words that the rest of the corpus uses less, and shows one form of each.",
 )
 @click.option(
     "--label", "wanted", multiple=True, metavar="NAME", help="Only this label, or (latent). Repeatable."
@@ -53,6 +57,7 @@ TOP_DOCUMENTS = 3
     metavar="N",
     help=f"Documents for each topic.  [default: {TOP_DOCUMENTS} with -i, else none is read]",
 )
+@names_option
 @reading_options(tokenizer=False)
 @labels_option("given")
 @format_option
@@ -68,6 +73,7 @@ def command(
     similar: int | None,
     counts: bool,
     num_top_documents: int | None,
+    names_path: str | None,
     inputs: tuple[str, ...],
     reading: ReadOptions,
     labels: str,
@@ -90,22 +96,32 @@ def command(
     if (naive_bayes or similar) and not model.layout.labels:
         raise UsageError(f"{'--similar' if similar else '--naive-bayes'} needs a model with labels")
     topics = topic_tables.chosen_topics(model, wanted)
-    words = num_top_words, rank_by == "distinctiveness"
+    names = read_names(names_path, model.layout)
     documents = None
     if reads:
         with progress_bar("documents") as advance:
             inference = Inference(
                 model, labels == "given", Threads(num_threads or available_cores()), advance
             )
-            batches = read_batches(inputs, reading, model.tokenizer)
+            batches = read_batches(inputs, reading, model.tokenizer, keep_text=True)
             documents = top_documents(inference, batches, num_top_documents or TOP_DOCUMENTS)
         inference.coverage.report(labels_matter=labels == "given")
+    rows_of = partial(
+        topic_tables.topic_rows, model, num_top_words=num_top_words, rank_by=rank_by, names=names
+    )
     if counts:
         chunks = topic_tables.count_table(model, topics, style)
     elif naive_bayes:
-        chunks = topic_tables.term_table(model, topics, *words, style)
+        rows = topic_tables.term_rows(model, topics, num_top_words, rank_by)
+        chunks = topic_tables.row_table(["label", "documents", "words"], rows, style)
     elif similar:
-        chunks = topic_tables.similarity_table(model, topics, similar, *words, style)
+        rows = topic_tables.similar_topic_rows(model, rows_of(), topics, similar)
+        chunks = topic_tables.row_table(list(topic_tables.pair_row(None, None, None)), rows, style)
+    elif style == ALIGNED:
+        chunks = topic_tables.topic_listing(
+            model, rows_of(labels=wanted, documents=documents), num_top_words, rank_by
+        )
     else:
-        chunks = topic_tables.topic_table(model, topics, *words, documents, style)
+        rows = rows_of(labels=wanted, documents=documents)
+        chunks = topic_tables.row_table(list(rows[0]) if rows else [], rows, style)
     write_chunks(output, chunks)

@@ -1,24 +1,44 @@
-"""What describes a topic: its words, its documents, and the topics that resemble it."""
+"""What describes a topic: its words, its name, its documents, and the topics that resemble it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Floats, offsets_of, row_of_each, spans
+from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.corpus import Corpus
+from plda_cli.core.errors import UsageError
 from plda_cli.core.model import COUNT_UNIT, Model
+from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import ColumnTops
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.stream import Inference, Part
+from plda_cli.infer.word_forms import roots_of
 
-COMPARED_WORDS = 100
+RANKINGS = ("distinctiveness", "probability")  # the first is the default
+EMPTY_NAME = "(nearly empty)"
+EMPTY_TOKENS = 10  # fewer cannot fill a list of ten words
+EMPTY_SHARE = 0.01  # in a tiny corpus, a topic with this share of the tokens counts however few they are
+NAME_WORDS, NAME_PARTS = 4, 3  # a name ends at so many words or parts, so that it fits a chart's axis
+NAMING_WORDS, NAMING_PHRASES = 8, 4  # those further down say little of the topic as a whole
+COMPARED_WORDS = 100  # they hold most of a topic's tokens, and keep the comparison sparse
 SHORT_DOCUMENT = 20  # tokens at which a document's share counts half, as a few words prove little
+OPENING = 80  # characters: about a title
 
 
 class Word(NamedTuple):
     text: str
     probability: float
+
+
+class TopDocument(NamedTuple):
+    number: int  # in the input, from 0
+    id: str
+    share: float
+    opening: str
 
 
 def top_rows(counts: SparseRows, top: int, weights: Floats | None = None) -> ColumnTops:
@@ -37,43 +57,143 @@ def top_rows(counts: SparseRows, top: int, weights: Floats | None = None) -> Col
     return tops
 
 
-def topic_words(model: Model, top: int, distinctive: bool = False) -> list[list[Word]]:
-    """Each topic's words by p(word | topic) or, if `distinctive`, by that times p(topic | word)."""
-    topics = model.topics
-    return _words(model, topics.counts, top, distinctive, COUNT_UNIT, topics.beta)
+def empty_topics(model: Model) -> Bools:
+    """The topics with next to no tokens, which are marked where shown and never lead a list."""
+    tokens = model.topics.tokens
+    return np.asarray(tokens < min(EMPTY_TOKENS, EMPTY_SHARE * tokens.sum()))
 
 
-def label_terms(model: Model, top: int, distinctive: bool = False) -> list[list[Word]]:
+def topic_words(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
+    """Each topic's words by p(word | topic), or by distinctiveness: that times p(topic | word).
+
+    Distinctiveness also shows only one form of each word, and no words for a topic without a token.
+    """
+    return _words(model, model.topics.counts, top, rank_by, COUNT_UNIT, model.topics.beta)
+
+
+def label_terms(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each label's naive Bayes terms: the same, from the plain counts of its documents' words."""
-    return _words(model, model.label_words, top, distinctive, 1, 0.0)
+    return _words(model, model.label_words, top, rank_by, 1, 0.0)
 
 
 def _words(
-    model: Model, counts: SparseRows, top: int, distinctive: bool, unit: int, beta: float
+    model: Model, counts: SparseRows, top: int, rank_by: str, unit: int, beta: float
 ) -> list[list[Word]]:
-    weights = np.maximum(model.word_counts, 1) ** -0.5 if distinctive else None
-    tops = top_rows(counts, top, weights)
-    tokens = (tops.scores if weights is None else tops.scores / weights[tops.rows]) / unit
+    if rank_by not in RANKINGS:
+        raise UsageError(f"{spelled('rank_by')} must be {' or '.join(RANKINGS)}, not {rank_by!r}")
+    if rank_by == "probability":
+        tops = top_rows(counts, top)
+        tokens, shown = tops.scores / unit, np.arange(len(tops.rows))
+    else:
+        # count / sqrt(the word's count) is in the same order as p(word | topic) p(topic | word).
+        weights = np.maximum(model.word_counts, 1) ** -0.5
+        tops = top_rows(counts, 2 * top + 4, weights)  # with room for the forms that are dropped
+        tokens = tops.scores / weights[tops.rows] / unit
+        shown = _first_forms(model, tops, tokens)
     totals = counts.column_sums() / unit + len(counts) * beta
-    probabilities = iter(((tokens + beta) / totals[tops.columns]).tolist())
-    return [[Word(model.shown_words[word], next(probabilities)) for word in words] for words in tops.lists()]
+    probabilities = (tokens + beta) / totals[tops.columns]
+    lengths = np.bincount(tops.columns[shown], minlength=counts.width)
+    shown, ends = shown[spans(offsets_of(lengths)[:-1], np.minimum(lengths, top))], np.minimum(lengths, top)
+    texts = map(model.shown_words.__getitem__, tops.rows[shown].tolist())
+    words = list(map(Word, texts, probabilities[shown].tolist()))
+    return [words[start:stop] for start, stop in pairwise(offsets_of(ends).tolist())]
 
 
-def top_documents(inference: Inference, batches: Iterable[Corpus], top: int) -> list[list[str]]:
-    """The ids of the documents that give each topic the largest share."""
+def _first_forms(model: Model, tops: ColumnTops, tokens: Floats) -> Int64s:
+    """The entries, ascending, that are their column's best form of a word."""
+    words, word_of = np.unique(tops.rows, return_inverse=True)
+    roots = roots_of([model.shown_words[word] for word in words.tolist()], model.tokenizer)
+    root_of = np.unique(np.array(roots, object), return_inverse=True)[1][word_of]
+    seen = np.flatnonzero((np.bincount(tops.columns, tokens) >= 1)[tops.columns])
+    firsts = np.unique(tops.columns[seen].astype(np.int64) << 32 | root_of[seen], return_index=True)[1]
+    return np.sort(seen[firsts])
 
-    def scores_of(part: Part) -> tuple[list[str], SparseRows]:
+
+def short_names(model: Model, names: Mapping[str, str] | None = None) -> list[str]:
+    """A few words for each topic, unlike its siblings'. `names` has the user's own, by `LABEL/k`."""
+    words = [[word.text for word in row] for row in topic_words(model, NAMING_WORDS)]
+    phrases = [row[:NAMING_PHRASES] for row in topic_phrases(model)]
+    pieces = list({piece for row in (*words, *phrases) for text in row for piece in _pieces(text)})
+    roots = dict(zip(pieces, roots_of(pieces, model.tokenizer), strict=True))
+    found, taken = [], set()
+    for topic, (group, empty) in enumerate(zip(model.layout.topic_groups, empty_topics(model), strict=True)):
+        parts: list[str] = []
+        for part in _name_parts(words[topic], phrases[topic], roots):
+            parts.append(part)
+            full = len(parts) >= NAME_PARTS or sum(each.count(" ") + 1 for each in parts) >= NAME_WORDS
+            if full and (group, frozenset(parts)) not in taken:
+                break
+        taken.add((group, frozenset(parts)))
+        found.append(EMPTY_NAME if empty or not parts else ", ".join(parts))
+    own = names or {}
+    return [own.get(topic, name) for topic, name in zip(model.layout.topic_names, found, strict=True)]
+
+
+def topic_phrases(model: Model) -> list[list[str]]:
+    """Each topic's phrases, the best first. A model that stores none has an empty list for each."""
+    return model.topics.phrases or [[] for _ in range(model.layout.num_topics)]
+
+
+_pieces = re.compile("[^ -]+").findall
+
+
+def _name_parts(words: list[str], phrases: list[str], roots: dict[str, str]) -> Iterator[str]:
+    """The top words in order, each within the best phrase that has it, with nothing said twice."""
+
+    def roots_in(text: str) -> set[str]:
+        # Scripts without spaces give no pieces, so the words are looked for within.
+        within = [] if text.isascii() or " " in text else [word for word in words if word in text]
+        return {roots[piece] for each in (text, *within) for piece in _pieces(each)}
+
+    said: set[str] = set()
+    options = [(phrase, roots_in(phrase)) for phrase in phrases]
+    for word in words:
+        own = {roots[piece] for piece in _pieces(word)}
+        if not own <= said:
+            part, own = next((pair for pair in options if own <= pair[1] and not pair[1] & said), (word, own))
+            said |= own
+            yield part
+
+
+def opening_of(corpus: Corpus, document: int) -> str:
+    """A document's first words: from its text, or else from its tokens."""
+    if corpus.texts is None:
+        start, stop = corpus.word_offsets[document : document + 2]
+        words = [corpus.vocabulary[word] for word in corpus.words[start:stop][:OPENING].tolist()]
+    else:
+        words = corpus.texts[document].split(None, OPENING)[:OPENING]
+    text = " ".join(words)
+    if len(text) <= OPENING:
+        return text
+    cut = text.rfind(" ", OPENING // 2, OPENING)
+    return text[: cut if cut > 0 else OPENING - 1] + "…"
+
+
+def top_documents(inference: Inference, batches: Iterable[Corpus], top: int) -> list[list[TopDocument]]:
+    """The documents that give each topic the largest share. An empty topic has none."""
+    real = ~empty_topics(inference.model)
+
+    def scores_of(part: Part) -> tuple[Part, Floats, SparseRows]:
         shares, lengths = inference.answers.topic_shares(part.documents), part.documents.lengths
-        scores = shares.values * (lengths / (lengths + SHORT_DOCUMENT))[row_of_each(shares.offsets)]
-        return part.ids, SparseRows(shares.offsets, shares.columns, scores, shares.width)
+        weights = lengths / (lengths + SHORT_DOCUMENT)
+        scores = shares.values * weights[row_of_each(shares.offsets)] * real[shares.columns]
+        return part, weights, replace(shares, values=scores)
 
     tops, first = ColumnTops(inference.model.layout.num_topics, top), 0
-    kept: dict[int, str] = {}
-    for ids, scores in inference.map(scores_of, batches):
+    kept: dict[int, tuple[str, float, str]] = {}
+    for part, weights, scores in inference.map(scores_of, batches):
         tops.add(first, scores)
-        kept = {row: kept[row] if row < first else ids[row - first] for row in tops.rows.tolist()}
-        first += len(ids)
-    return [[kept[row] for row in rows] for rows in tops.lists()]
+        rows = np.unique(tops.rows)
+        kept = {row: kept[row] for row in rows[rows < first].tolist()}
+        for row in (rows[rows >= first] - first).tolist():
+            at = part.rows.start + row
+            kept[first + row] = part.batch.ids[at], float(weights[row]), opening_of(part.batch, at)
+        first += len(weights)
+    found = [
+        TopDocument(row, kept[row][0], score / kept[row][1], kept[row][2])
+        for row, score in zip(tops.rows.tolist(), tops.scores.tolist(), strict=True)
+    ]
+    return [found[start:stop] for start, stop in pairwise(tops.offsets.tolist())]
 
 
 def similar_topics(model: Model, topics: Iterable[int]) -> list[tuple[int, int, float]]:
@@ -86,7 +206,7 @@ def similar_topics(model: Model, topics: Iterable[int]) -> list[tuple[int, int, 
     by_word = np.argsort(tops.rows, kind="stable")
     users = np.bincount(tops.rows, minlength=len(model.vocabulary))
     starts = offsets_of(users)
-    found = {}
+    found, empty = {}, empty_topics(model)
     for topic in topics:
         own = slice(tops.offsets[topic], tops.offsets[topic + 1])
         words, group = tops.rows[own], layout.topic_groups[topic]
@@ -95,7 +215,8 @@ def similar_topics(model: Model, topics: Iterable[int]) -> list[tuple[int, int, 
         cosines = np.bincount(tops.columns[others], products, layout.num_topics)
         cosines[layout.offsets[group] : layout.offsets[group + 1]] = 0
         cosines[layout.offsets[layout.latent] :] = 0
+        cosines[empty] = 0
         closest = int(cosines.argmax())
-        if group != layout.latent and cosines[closest] > 0:
+        if group != layout.latent and not empty[topic] and cosines[closest] > 0:
             found[min(topic, closest), max(topic, closest)] = float(cosines[closest])
     return sorted(((*pair, cosine) for pair, cosine in found.items()), key=lambda row: -row[2])

@@ -1,7 +1,8 @@
 """What `plda topics` writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,29 @@ from plda_cli.core.arrays import row_of_each
 from plda_cli.core.errors import UsageError
 from plda_cli.core.log import counted
 from plda_cli.core.model import COUNT_UNIT, Model
+from plda_cli.core.names import numbered
 from plda_cli.core.threads import even_ranges
 from plda_cli.formats import tables
-from plda_cli.infer.documents import numbered
-from plda_cli.infer.topics import Word, label_terms, similar_topics, topic_words
+from plda_cli.infer.topics import (
+    RANKINGS,
+    TopDocument,
+    Word,
+    empty_topics,
+    label_terms,
+    short_names,
+    similar_topics,
+    topic_phrases,
+    topic_words,
+)
 from plda_cli.text.words import composed
 
+Row = dict[str, Any]
 
-def chosen_topics(model: Model, labels: tuple[str, ...]) -> list[int]:
+SHOWN_PHRASES = 5  # on a terminal, where they must fit a line
+SPACED_LISTS = ("phrases", "document_openings")  # their items have spaces, so in one cell a bar parts them
+
+
+def chosen_topics(model: Model, labels: Sequence[str]) -> list[int]:
     """The topics of these labels, or with none, all."""
     groups = numbered(model.layout.group_names)
     wanted = [label if label in groups else composed(label) for label in labels]
@@ -35,81 +51,111 @@ def _texts(words: list[Word]) -> list[str]:
     return [word.text for word in words]
 
 
-def topic_table(
+def topic_rows(
     model: Model,
-    topics: list[int],
-    top: int,
-    distinctive: bool,
-    documents: list[list[str]] | None,
-    style: str,
-) -> Iterator[bytes]:
-    layout = model.layout
-    words = list(map(_texts, topic_words(model, top, distinctive)))
-    terms = list(map(_texts, label_terms(model, top, distinctive))) if style == tables.ALIGNED else []
-    if style == tables.ALIGNED:
-        for group, own in groupby(topics, layout.topic_groups.tolist().__getitem__):
-            yield tables.encoded(
-                _heading(model, group, terms) + _topic_lines(model, list(own), words, documents)
-            )
-        return
-    labels = [*layout.labels, None]
-    columns = {
+    *,
+    num_top_words: int = 10,
+    rank_by: str = RANKINGS[0],
+    labels: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
+    documents: list[list[TopDocument]] | None = None,
+) -> list[Row]:
+    """A row for each topic of these labels, or with none, for all."""
+    layout, topics, chosen = model.layout, model.topics, chosen_topics(model, labels)
+    owners, stability = [*layout.labels, None], topics.stability
+    columns: dict[str, Sequence[Any]] = {
         "topic": layout.topic_names,
-        "label": [labels[group] for group in layout.topic_groups],
-        "tokens": model.topics.tokens.tolist(),
-        "alpha": model.topics.alpha.tolist(),
-        "beta": [model.topics.beta] * layout.num_topics,
-        "words": words,
+        "label": [owners[group] for group in layout.topic_groups.tolist()],
+        "tokens": topics.tokens.tolist(),
+        "alpha": topics.alpha.tolist(),
+        "beta": [topics.beta] * layout.num_topics,
+        "words": list(map(_texts, topic_words(model, num_top_words, rank_by))),
     }
-    if model.kind == "conditional":
+    if model.abilities.classifies:
         columns["role"] = ["shared" if group == layout.latent else "own" for group in layout.topic_groups]
     if documents is not None:
-        columns["documents"] = documents
-    yield from tables.table_chunks(
-        list(columns), ([cells[at] for cells in columns.values()] for at in topics), style
-    )
+        columns["documents"] = [[each.id for each in row] for row in documents]
+    columns |= {
+        "name": short_names(model, names),
+        "phrases": list(map(list, topic_phrases(model))),
+        "stability": [None] * layout.num_topics if stability is None else stability.round(3).tolist(),
+        "empty": empty_topics(model).tolist(),
+    }
+    if documents is not None:
+        columns["document_shares"] = [[round(each.share, 3) for each in row] for row in documents]
+        columns["document_openings"] = [[each.opening for each in row] for row in documents]
+    return [{name: cells[topic] for name, cells in columns.items()} for topic in chosen]
 
 
-def _heading(model: Model, group: int, terms: list[list[str]]) -> str:
-    conditional = model.kind == "conditional"
-    if group == model.layout.latent:
-        return f"(latent): {'shared by all classes' if conditional else 'open to every document'}\n"
-    name, words = tables.printable(model.layout.labels[group]), tables.printable(" ".join(terms[group]))
-    documents = counted(int(model.label_documents[group]), "document")
-    return f"{name}: {documents}{'; its own topics' if conditional else ''}\n  naive Bayes: {words}\n"
+def row_table(header: Sequence[str], rows: Iterable[Row], style: str) -> Iterator[bytes]:
+    def cell(name: str, value: Any) -> Any:
+        if isinstance(value, bool):
+            return str(value).lower()
+        if name in SPACED_LISTS:
+            return " | ".join(value)
+        return list(map(str, value)) if isinstance(value, list) else value
+
+    cells = ([row[name] if style == "jsonl" else cell(name, row[name]) for name in header] for row in rows)
+    return tables.table_chunks(header, cells, style)
 
 
-def _topic_lines(
-    model: Model, topics: list[int], words: list[list[str]], documents: list[list[str]] | None
-) -> str:
-    rows: list[list[object]] = []
-    for topic in topics:
-        rows.append(
-            ["", model.layout.topic_names[topic], round(model.topics.tokens[topic]), "tokens", words[topic]]
-        )
-        if documents and documents[topic]:
-            rows.append(["", "", None, "in", ", ".join(documents[topic])])
-    return tables.aligned(rows) + "\n"
+def topic_listing(model: Model, rows: list[Row], num_top_words: int, rank_by: str) -> Iterator[bytes]:
+    """For a terminal: each label's topics under a heading, the largest first."""
+    terms = label_terms(model, num_top_words, rank_by)
+    numbers = numbered(model.layout.labels)
+    for label, own in groupby(rows, lambda row: row["label"]):
+        if label is None:
+            open_to = "shared by all classes" if model.abilities.classifies else "open to every document"
+            lines = [f"(latent): {open_to}"]
+        else:
+            documents = counted(int(model.label_documents[numbers[label]]), "document")
+            lines = [
+                f"{label}: {documents}{'; its own topics' if model.abilities.classifies else ''}",
+                f"  naive Bayes: {' '.join(_texts(terms[numbers[label]]))}",
+            ]
+        for row in sorted(own, key=lambda row: -row["tokens"]):
+            lines += _topic_lines(row)
+        yield tables.encoded("".join(tables.printable(line) + "\n" for line in [*lines, ""]))
 
 
-def term_table(model: Model, topics: list[int], top: int, distinctive: bool, style: str) -> Iterator[bytes]:
-    layout, terms = model.layout, label_terms(model, top, distinctive)
-    labels = sorted(set(layout.topic_groups[topics].tolist()) - {layout.latent})
-    rows = (
-        [layout.labels[label], int(model.label_documents[label]), _texts(terms[label])] for label in labels
-    )
-    return tables.table_chunks(["label", "documents", "words"], rows, style)
+def _topic_lines(row: Row) -> Iterator[str]:
+    stability = "" if row["stability"] is None else f", stability {row['stability']:.2f}"
+    yield f"  {row['topic']}  {row['name']}  ({counted(round(row['tokens']), 'token')}{stability})"
+    if row["words"]:
+        yield f"      {' '.join(row['words'])}"
+    if row["phrases"]:
+        yield f"      {' | '.join(row['phrases'][:SHOWN_PHRASES])}"
+    documents = (row.get(name, ()) for name in ("documents", "document_shares", "document_openings"))
+    for id_, share, opening in zip(*documents, strict=True):
+        yield f"      {share:4.0%} of {id_}: {opening}"
 
 
-def similarity_table(
-    model: Model, topics: list[int], pairs: int, top: int, distinctive: bool, style: str
-) -> Iterator[bytes]:
-    names, words = model.layout.topic_names, topic_words(model, top, distinctive)
-    rows = (
-        [names[first], names[second], round(cosine, 6), _texts(words[first]), _texts(words[second])]
-        for first, second, cosine in similar_topics(model, topics)[:pairs]
-    )
-    return tables.table_chunks(["topic", "other", "similarity", "words", "other_words"], rows, style)
+def term_rows(model: Model, topics: list[int], num_top_words: int, rank_by: str) -> list[Row]:
+    layout, terms = model.layout, label_terms(model, num_top_words, rank_by)
+    sizes = model.label_documents.tolist()
+    return [
+        {"label": layout.labels[label], "documents": sizes[label], "words": _texts(terms[label])}
+        for label in sorted(set(layout.topic_groups[topics].tolist()) - {layout.latent})
+    ]
+
+
+def pair_row(row: Row | None, other: Row | None, similarity: float | None) -> Row:
+    """Two rows of `topic_rows` side by side."""
+    first, second = (each or {"topic": None, "words": [], "name": None} for each in (row, other))
+    return {
+        "topic": first["topic"],
+        "other": second["topic"],
+        "similarity": similarity and round(similarity, 6),
+        "words": first["words"],
+        "other_words": second["words"],
+        "name": first["name"],
+        "other_name": second["name"],
+    }
+
+
+def similar_topic_rows(model: Model, rows: list[Row], topics: list[int], top: int) -> list[Row]:
+    """`rows` are all the model's `topic_rows`."""
+    return [pair_row(rows[a], rows[b], cosine) for a, b, cosine in similar_topics(model, topics)[:top]]
 
 
 def count_table(model: Model, topics: list[int], style: str) -> Iterator[bytes]:

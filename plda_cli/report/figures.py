@@ -114,7 +114,7 @@ def _topic_titles(model: Model) -> list[str]:
     names = model.layout.topic_names if model.layout.labels else range(model.layout.num_topics)
     return [
         " ".join([f"{name}:", *(word.text for word in words)])
-        for name, words in zip(names, topic_words(model, 2, distinctive=True), strict=True)
+        for name, words in zip(names, topic_words(model, 2), strict=True)
     ]
 
 

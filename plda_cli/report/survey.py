@@ -125,9 +125,8 @@ class Survey:
 
     @cached_property
     def top_documents(self) -> list[list[int]]:
-        numbered = replace(self.corpus.select(self.searched), ids=list(map(str, self.searched.tolist())))
-        found = top_documents(self._inference(self.given), [numbered], TOP_DOCUMENTS)
-        return [list(map(int, rows)) for rows in found]
+        found = top_documents(self._inference(self.given), [self.corpus.select(self.searched)], TOP_DOCUMENTS)
+        return [[int(self.searched[each.number]) for each in row] for row in found]
 
     @property
     def borrowing_sample(self) -> int:

@@ -1,0 +1,23 @@
+"""Tells which words are forms of one word, so that a list shows only one of them."""
+
+from typing import Any
+
+import Stemmer
+
+from plda_cli.text.stem import stems_of
+
+
+def roots_of(words: list[str], tokenizer: dict[str, Any]) -> list[str]:
+    """Forms of a word get the same root, where Snowball knows the language (English if unset)."""
+    language = tokenizer.get("language") or "english"
+    words = [word.lower() for word in words]
+    if language not in Stemmer.algorithms():
+        return words
+    stems = stems_of(words, language)
+    if language != "english":
+        return stems
+    # Snowball leaves the plurals of abbreviations alone: llms, gpus.
+    return [
+        stem[:-1] if len(stem) > 3 and stem[-1] == "s" and set(stem).isdisjoint("aeio") else stem
+        for stem in stems
+    ]
