@@ -4,9 +4,48 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from plda_cli.core.arrays import Int32s, Int64s, take_rows
+from plda_cli.core.arrays import Bools, Int32s, Int64s, take_rows
+
+Marks = NDArray[np.uint8]
+
+# What stands between a token and the one before it, by its link. None: they are apart.
+LINK_TEXTS = (None, " ", "-", "")
+LINK_BITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What the text shows round its tokens. Phrases and the suggester use it; topics never do.
+
+    Document d's stop words and signs are `stop_words[stop_offsets[d]:stop_offsets[d + 1]]`, which index
+    `vocabulary`. The tokeniser fixes that list, so it is the same in every batch and on every rank.
+    """
+
+    marks: Marks  # of each token: its link plus four times its negation
+    vocabulary: list[str]
+    stop_words: Int32s
+    stop_offsets: Int64s
+
+    @property
+    def links(self) -> Marks:
+        """Indexes LINK_TEXTS. 0 at a document's start, and after punctuation or a word that was removed."""
+        return self.marks & np.uint8(LINK_BITS)
+
+    @property
+    def negations(self) -> Marks:
+        """1, 2 or 3 for the first three tokens after a negation in their clause, and otherwise 0."""
+        return self.marks >> np.uint8(2)
+
+    def keeping_tokens(self, kept: Bools) -> "Context":
+        marks = self.marks.copy()
+        np.bitwise_and(marks[1:], ~np.uint8(LINK_BITS), out=marks[1:], where=~kept[:-1])
+        return replace(self, marks=marks[kept])
+
+    def select(self, word_offsets: Int64s, rows: list[int]) -> "Context":
+        marks, _ = take_rows(self.marks, word_offsets, rows)
+        return Context(marks, self.vocabulary, *take_rows(self.stop_words, self.stop_offsets, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +66,8 @@ class Corpus:
     tokenizer: dict[str, Any] = field(default_factory=dict)  # its settings, as JSON
     columns: dict[str, list[str]] = field(default_factory=dict)  # kept metadata
     texts: list[str] | None = None  # only for raw input, and only on request
+    context: Context | None = None  # only text that was read by the present rules has one
+    reading: dict[str, Any] = field(default_factory=dict)  # how its columns were read, as JSON
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,4 +95,14 @@ class Corpus:
             label_offsets=label_offsets,
             columns={name: [cells[row] for row in rows] for name, cells in self.columns.items()},
             texts=None if self.texts is None else [self.texts[row] for row in rows],
+            context=self.context and self.context.select(self.word_offsets, rows),
+        )
+
+    def keeping_tokens(self, kept: Bools) -> "Corpus":
+        """The same documents, with only the tokens that are flagged."""
+        return replace(
+            self,
+            words=self.words[kept],
+            word_offsets=self.word_offsets - np.searchsorted(np.flatnonzero(~kept), self.word_offsets),
+            context=self.context and self.context.keeping_tokens(kept),
         )

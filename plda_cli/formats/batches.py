@@ -94,6 +94,7 @@ class Batcher:
             tokenizer.settings if tokenizer else source.tokenizer or {},
             {name: [cells[place] for cells in kept] for place, name in enumerate(source.columns)},
             list(texts) if self._keep_text and tokenizer else None,
+            reading=source.plan,
         )
 
 

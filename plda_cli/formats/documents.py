@@ -1,13 +1,14 @@
 """The one reader of documents: corpora or raw text in, Corpus out."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.core.model import Model
 from plda_cli.formats.batches import Batcher, concatenate, self_contained
 from plda_cli.formats.corpus import check_alike
 from plda_cli.formats.identifiers import RepeatedIds
@@ -27,14 +28,16 @@ _BATCH_IN_CACHE, _STREAMED_BATCH = 500_000, 2_000_000  # characters
 def read_batches(
     paths: Sequence[Path],
     options: ReadOptions,
-    tokenizer: dict[str, Any] | None = None,
+    model: Model | dict[str, Any] | None = None,
     *,
     keep_text: bool = False,
+    threads: int = 1,
 ) -> Iterator[Corpus]:
     """Streams documents in batches of a few MB, none empty, each with its own vocabulary and labels.
 
     `tokenizer` is a model's settings: raw text is tokenised with them, and a corpus must have been.
     """
+    options, tokenizer = _for_model(options, model)
     reader = Reader(options, tokenizer, keep_text=keep_text, check_ids=False, size=_STREAMED_BATCH)
     return map(self_contained, filter(len, reader.read(paths)))
 
@@ -42,15 +45,17 @@ def read_batches(
 def read_corpus(
     paths: Sequence[Path],
     options: ReadOptions,
-    tokenizer: dict[str, Any] | None = None,
+    model: Model | dict[str, Any] | None = None,
     *,
     keep_text: bool = False,
+    threads: int = 1,
     share: tuple[int, int] | None = None,
 ) -> Corpus:
     """All documents as one corpus, its words and labels in order of first appearance.
 
     `share=(index, count)` keeps documents `n * index // count` up to `n * (index + 1) // count` of n.
     """
+    options, tokenizer = _for_model(options, model)
     first, last = 0, None
     if share is not None and share[1] > 1:
         for path in paths:
@@ -63,6 +68,35 @@ def read_corpus(
     speaks = share is None or share[0] == 0
     reader = Reader(options, tokenizer, streaming=False, keep_text=keep_text, speaks=speaks)
     return concatenate(reader.read(paths, range(first, last) if last is not None else None))
+
+
+def _for_model(
+    options: ReadOptions, model: Model | dict[str, Any] | None
+) -> tuple[ReadOptions, dict[str, Any] | None]:
+    if isinstance(model, Model):
+        return options.for_model(model.reading, model.layout.labels), model.tokenizer
+    return options, model
+
+
+def corpus_of_texts(
+    texts: Sequence[str],
+    labels: Sequence[Sequence[str]] | None = None,
+    ids: Sequence[str] | None = None,
+    columns: Mapping[str, Sequence[str]] | None = None,
+    *,
+    options: ReadOptions = ReadOptions(),  # noqa: B008
+    tokenizer: Tokenizer | None = None,
+    known_labels: Collection[str] = (),
+    keep_text: bool = False,
+    threads: int = 1,
+) -> Corpus:
+    """Documents in memory, tokenised by the options or by a model's tokeniser."""
+    columns = columns or {}
+    kept = zip(*columns.values(), strict=True) if columns else repeat(())
+    records = zip(ids or repeat(None), labels or repeat(()), texts, kept, repeat(None), strict=False)
+    batcher = Batcher(streaming=False, keep_text=keep_text, size=_BATCH_IN_CACHE, repeats=None)
+    source = Source("the documents", records, list(columns))
+    return concatenate(batcher.batches(source, tokenizer or build_tokenizer(options)))
 
 
 class Reader:

@@ -8,6 +8,7 @@ from plda_cli._kernels import tally
 from plda_cli.core.arrays import Bools, Int32s, Int64s
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
+from plda_cli.core.names import numbered, numbers_of
 from plda_cli.text.stem import stems_of
 
 
@@ -27,14 +28,16 @@ def frequencies(corpus: Corpus, cluster: Cluster) -> Frequencies:
 
 def numbers_in(names: list[str], wanted: list[str]) -> Int32s:
     """Where each of `wanted` stands in `names`, or -1."""
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(name, -1) for name in wanted], np.int32)
+    return numbers_of(wanted, numbered(names))
 
 
 def with_vocabulary(corpus: Corpus, vocabulary: list[str], numbers: Int32s) -> Corpus:
     """Word w becomes `vocabulary[numbers[w]]`, or is dropped if that number is negative."""
     words, offsets = tally.renumber(corpus.words, corpus.word_offsets, numbers)
-    return replace(corpus, vocabulary=vocabulary, words=words, word_offsets=offsets)
+    context = corpus.context
+    if context and len(words) < len(corpus.words):
+        context = context.keeping_tokens((numbers >= 0)[corpus.words])
+    return replace(corpus, vocabulary=vocabulary, words=words, word_offsets=offsets, context=context)
 
 
 def with_labels(corpus: Corpus, names: list[str]) -> Corpus:

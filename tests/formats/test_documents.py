@@ -79,7 +79,7 @@ def test_model_settings_rule(tmp_path):
     assert rows_of(read_corpus([path], ReadOptions(), settings)) == rows_of(corpus)
     with pytest.raises(PldaError, match=r"other settings than the model \(stopwords\)"):
         read_corpus([path], ReadOptions(), settings | {"stopwords": []})
-    with pytest.raises(UsageError, match="--stopwords"):
+    with pytest.raises(UsageError, match="stopwords"):
         read_corpus([path], ReadOptions(stopwords="english"))
     with messages() as said:
         read_corpus([path], ReadOptions(), settings | {"splitter": "icu4py-0.1"})
