@@ -128,7 +128,7 @@ def sweep(name: str, method: str) -> None:
         run_sweeps(sampler, run)
     sweep_seconds(sampler, run)  # the first births
     ours, layout = sweep_seconds(sampler, run), sampler.layout
-    live = np.bincount(layout.topic_groups, sampler.totals > 0) if method == "gibbs" else layout.sizes
+    live = np.bincount(layout.topic_groups, sampler.engine.totals > 0) if method == "gibbs" else layout.sizes
     *sizes, latent = np.maximum(live, 1).astype(int).tolist()
     settings = Settings(
         "plda", method, label_topics=dict(zip(layout.labels, sizes, strict=True)), latent_topics=latent

@@ -7,7 +7,7 @@ import pytest
 
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import COUNT_UNIT
-from plda_cli.train import cvb0
+from plda_cli.train.cvb0 import engine as cvb0
 from plda_cli.train.fit import begin, train
 from plda_cli.train.loop import Run, run_sweeps
 from plda_cli.train.pldp import process
@@ -84,7 +84,7 @@ def test_the_exact_chain_has_births_and_deaths_and_no_ceiling(threads):
     assert sampler.search.done
     sampler.start()
     live = []
-    run_sweeps(sampler, Run(last=40), lambda run: live.append(np.count_nonzero(sampler.totals)))
+    run_sweeps(sampler, Run(last=40), lambda run: live.append(np.count_nonzero(sampler.engine.totals)))
     assert max(live) > 4 * 8
     assert min(np.diff(live)) < 0
     masses = np.bincount(sampler.layout.topic_groups, sampler.alpha)
