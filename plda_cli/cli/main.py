@@ -7,7 +7,9 @@ from importlib import import_module
 import click
 
 from plda_cli import __version__
+from plda_cli.cli.console import guard_standard_streams
 from plda_cli.cli.failures import as_click_error
+from plda_cli.cli.inputs import names_path, refuse_dropped_values
 from plda_cli.core.parameters import spelled_as_options
 
 # Name: (module with a `command`, summary). Listing them here lets --help import none of them.
@@ -31,13 +33,11 @@ MALLET_COMMANDS = {
 }
 COMMANDS = OWN_COMMANDS | MALLET_COMMANDS
 
-PATH_METAVARS = ("FILE", "PATH", "CORPUS", "DIR")
-
 
 def _complete_paths(command: click.Command) -> None:
     """A shell offers file names only for click's type of path. The commands do their own checks."""
     for option in command.params:
-        if option.type is click.STRING and (option.metavar or "").startswith(PATH_METAVARS):
+        if option.type is click.STRING and names_path(option):
             option.type = click.Path(readable=False)
     if isinstance(command, click.Group):
         for inner in command.commands.values():
@@ -55,6 +55,14 @@ class LazyGroup(click.Group):
         _complete_paths(command)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and name in OWN_COMMANDS and not ctx.resilient_parsing:  # MALLET's check themselves
+            refuse_dropped_values(command, rest)
+        return name, command, rest
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in ("Commands", OWN_COMMANDS), ("MALLET's commands", MALLET_COMMANDS):
             with formatter.section(title):
@@ -65,7 +73,7 @@ class LazyGroup(click.Group):
             with spelled_as_options():
                 super().invoke(ctx)
         except BrokenPipeError:
-            # Python would complain again when it flushes standard output at exit.
+            # The reader of the only output has had enough. Python would complain again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except click.UsageError as error:
             if "unexpected extra argument" in error.message:
@@ -95,6 +103,5 @@ def plda() -> None:
 def main() -> None:
     # Our own threads do the work; BLAS's would only slow NumPy's start and reorder its sums.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    if sys.stderr is None:  # closed with 2>&-; this also keeps an output file from getting its descriptor
-        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    guard_standard_streams()
     plda(prog_name="plda")

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from plda_cli.core.log import log
@@ -32,12 +32,13 @@ def stop_requests(checkpoint: "Checkpoint | None") -> Iterator[None]:
             if number[0] not in handlers:
                 continue
             if not (checkpoint and checkpoint.is_live) or (first and time.monotonic() > first + REPEAT_GAP):
-                os.write(2, b"\nAborted!\n")
+                with suppress(OSError):
+                    os.write(2, b"\nAborted!\n")
                 os._exit(1)
             if not first:
                 first = time.monotonic()
-                log.warning("interrupted; saving the checkpoint after this sweep (again to quit without it)")
                 checkpoint.stop_requested = True
+                log.warning("interrupted; saving the checkpoint after this sweep (again to quit without it)")
 
     handlers = {number: signal.signal(number, lambda *_: None) for number in STOP_SIGNALS}
     earlier_wakeup = signal.set_wakeup_fd(writer)

@@ -1,22 +1,50 @@
 """Threads over kernels that release the GIL."""
 
+import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from plda_cli.core import cgroups
 from plda_cli.core.arrays import Int64s
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class Processors(NamedTuple):
+    """What one process may use."""
+
+    cores: frozenset[int]  # those that it may run on
+    quotas: dict[str, float]  # the cores' worth of time of each control group that it is in
+
+    @classmethod
+    def own(cls) -> "Processors":
+        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
+        return cls(frozenset(cores), _cpu_quotas())
+
+    def threads_among(self, everyone: Sequence["Processors"]) -> int:
+        """Each core and each quota is divided among the processes that have it, this one included."""
+        cores = sum(1 / sum(core in each.cores for each in everyone) for core in self.cores)
+        quotas = [
+            math.ceil(quota) // sum(group in each.quotas for each in everyone)
+            for group, quota in self.quotas.items()
+        ]
+        return max(1, min([int(round(cores, 6)), *quotas]))
+
+
+_cpu_quotas = cache(cgroups.cpu_quotas)  # a call from Python on one short document has no time to ask again
+
+
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    own = Processors.own()
+    return own.threads_among([own])
 
 
 def even_ranges(offsets: Int64s, parts: int) -> list[tuple[int, int]]:

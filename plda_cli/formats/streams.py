@@ -7,9 +7,10 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.formats.compression import packed, unpacked
 
 Path = str | os.PathLike[str]
 
@@ -22,7 +23,10 @@ STILL_COMPRESSED = {
     b"\x28\xb5\x2f\xfd": "is compressed; end its name in .zst, or pipe it through zstdcat",
 }
 _BUFFER = 1 << 16
-_MAX_LINKS = 40
+_MAX_LINKS = 40  # Linux follows no more
+
+# Whether an output besides standard output was asked for, and so the work outlives a reader such as `head`.
+_has_named_output = False
 
 
 def display_name(path: Path) -> str:
@@ -41,6 +45,11 @@ def format_suffix(path: Path) -> str:
     return os.path.splitext(name)[1][1:].lower()
 
 
+def is_terminal(stream: IO[Any] | None) -> bool:
+    """Open MPI gives each rank a pseudo-terminal, wherever the job's output goes."""
+    return stream is not None and stream.isatty() and "OMPI_COMM_WORLD_SIZE" not in os.environ
+
+
 @contextmanager
 def open_input(path: Path, *, find_gzip: bool = False) -> Iterator[BinaryIO]:
     """A buffered binary stream. `find_gzip` is for a format that is gzipped whatever its name."""
@@ -53,8 +62,8 @@ def open_input(path: Path, *, find_gzip: bool = False) -> Iterator[BinaryIO]:
             raise PldaError(f"cannot be read: {error.strerror}", display_name(path)) from error
         is_gzip = find_gzip and begins_with(stream, b"\x1f")
         if compression := "gz" if is_gzip else compression_of(path):
-            packed = stack.enter_context(_compressed(stream, "rb", compression))
-            stream = io.BufferedReader(_Unpacked(packed, path, compression), _BUFFER)
+            raw = stack.enter_context(unpacked(stream, compression, display_name(path)))
+            stream = io.BufferedReader(raw, _BUFFER)
         yield stream
 
 
@@ -87,11 +96,12 @@ def open_output(path: Path, compression: str | None = None) -> Iterator[BinaryIO
             descriptor = stack.enter_context(_replacement(os.path.realpath(path)))
         stream: BinaryIO = stack.enter_context(io.BufferedWriter(_Sink(descriptor, path), _BUFFER))
         compression = compression_of(path) or compression
-        yield stack.enter_context(_compressed(stream, "wb", compression)) if compression else stream
+        yield stack.enter_context(packed(stream, compression)) if compression else stream
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
     """Refuses, before any work, outputs that cannot be written or that would overwrite something in use."""
+    global _has_named_output
     read = {_identity(path, 0) for path in inputs if path is not None and _is_stored(path, 0)}
     written = set()
     for path in outputs:
@@ -104,6 +114,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
         if identity in written:
             raise UsageError("is given for two outputs; name a file for each", name)
         written.add(identity)
+        _has_named_output |= _descriptor_named(path) != 1
         _check_writable(path)
         if path != "-" and any(_identity(folder, 1) in read for folder in _folders_above(path)):
             raise UsageError("lies in a folder that is an input; write it elsewhere", name)
@@ -212,37 +223,8 @@ def _give_name(descriptor: int, name: str) -> None:
             shutil.copyfileobj(source, copy)
 
 
-def _compressed(stream: BinaryIO, mode: str, compression: str) -> BinaryIO:
-    from xopen import xopen
-
-    # With no threads xopen starts no outside program, whose bytes would vary with what is installed.
-    return cast(BinaryIO, xopen(stream, cast(Any, mode), threads=0, format=compression))
-
-
-class _Unpacked(io.RawIOBase):
-    """Turns every decompressor's own kind of exception into one message."""
-
-    def __init__(self, packed: BinaryIO, path: Path, compression: str) -> None:
-        self._packed, self._path, self._compression = packed, path, compression
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            return cast(io.BufferedIOBase, self._packed).readinto(buffer)
-        except MemoryError:
-            raise
-        except Exception as error:
-            raise PldaError(
-                f"is damaged, cut short or not a .{self._compression} file ({error}); "
-                "copy it again, or correct its name",
-                display_name(self._path),
-            ) from error
-
-
 class _Sink(io.FileIO):
-    """Names the file in a failure such as a full disk."""
+    """Names the file in a failure such as a full disk. Only standard output may raise BrokenPipeError."""
 
     def __init__(self, descriptor: int, path: Path) -> None:
         super().__init__(descriptor, "wb", closefd=False)
@@ -251,6 +233,12 @@ class _Sink(io.FileIO):
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
+        except BrokenPipeError as error:
+            if _descriptor_named(self._path) != 1:
+                raise PldaError("its reader stopped before the end", display_name(self._path)) from error
+            if not _has_named_output:
+                raise
+            return len(data)
         except OSError as error:
             error.filename = _output_name(self._path)
             raise

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from plda_cli._kernels import mallet_text
@@ -45,6 +46,11 @@ def settings(
         "stop_patterns": list(stop_patterns),
         "stopwords": sorted(set(map(words.lowered, stopwords))),
     }
+
+
+def stoplist() -> list[str]:
+    lines = Path(__file__).with_name("mallet_stoplist.txt").read_text(encoding="utf-8").splitlines()
+    return [word for line in lines if not line.startswith("#") for word in line.split()]
 
 
 def run_finder(pattern: str) -> mallet_text.RunFinder | None:

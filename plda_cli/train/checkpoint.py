@@ -4,12 +4,16 @@ The file is NumPy's zip of arrays. Under MPI the other ranks first write files n
 rank 0's file then says which sweep counts, so a kill at any moment leaves a whole set.
 """
 
+import errno
+import fcntl
 import glob
 import hashlib
 import json
 import os
 import time
+import weakref
 import zipfile
+import zlib
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -18,6 +22,7 @@ import numpy as np
 from plda_cli import __version__
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.log import log
+from plda_cli.core.parameters import spelled
 from plda_cli.formats.streams import compression_of, open_output
 from plda_cli.train.loop import Run
 from plda_cli.train.sampler import Sampler, State
@@ -29,20 +34,25 @@ WORK_PER_SAVE = 30  # training time between saves, as a multiple of the time tha
 class Checkpoint:
     def __init__(self, path: str) -> None:
         if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-            raise UsageError("--checkpoint needs the name of a regular file")
+            raise UsageError(f"{spelled('checkpoint')} needs the name of a regular file")
         if compression_of(path):
             raise UsageError(
-                f"a checkpoint is not compressed; give --checkpoint a name without .{compression_of(path)}"
+                f"a checkpoint is not compressed; give {spelled('checkpoint')} a name without"
+                f" .{compression_of(path)}"
             )
         self.path = path
         self.is_live = False  # whether a run has begun that a stop should wait to save
         self.stop_requested = False
+        self._lock: _Lock | None = None
+        self._failed_before = False
 
     def resume(self, sampler: Sampler) -> Run | None:
         """Restores the sampler, if there is a checkpoint."""
         self._sampler, self._cluster = sampler, sampler.problem.cluster
         self._identity = _identity(sampler)
         self._due = time.monotonic() + SHORTEST_INTERVAL
+        if self._cluster.rank == 0 and self._lock is None:
+            self._lock = _Lock(self.path)
         saved = self._read(self.path) if self._cluster.rank == 0 and os.path.exists(self.path) else None
         sweep, *_ = self._cluster.each(len(saved["run.curve"]) if saved else None)
         if sweep is None:
@@ -57,14 +67,18 @@ class Checkpoint:
         stop, due = self._cluster.sum(np.array([self.stop_requested, time.monotonic() > self._due], np.int64))
         if stop or due:
             started = time.monotonic()
-            self._save(run)
+            failure = self._save(run)
             self._due = time.monotonic() + max(
                 SHORTEST_INTERVAL, WORK_PER_SAVE * (time.monotonic() - started)
             )
-        if stop:
-            raise PldaError(
-                f"stopped after sweep {len(run.curve)}; the same command resumes from {self.path}"
-            )
+            if stop:
+                self._unlock()
+                end = f"the same command resumes from {self.path}"
+                end = f"the checkpoint could not be saved ({failure})" if failure else end
+                raise PldaError(f"stopped after sweep {len(run.curve)}; {end}")
+            if failure and not self._failed_before:
+                log.warning(f"the checkpoint could not be saved ({failure}); training goes on, and will retry")
+            self._failed_before = bool(failure)
         self.is_live = not run.finished
 
     def remove(self) -> None:
@@ -72,24 +86,41 @@ class Checkpoint:
             with suppress(FileNotFoundError):
                 os.unlink(self.path)
         self._remove_own_files_but(None)
+        self._unlock()
+
+    def _unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+        self._lock = None
 
     def _own_path(self, sweep: int | str) -> str:
         return f"{self.path}.rank{self._cluster.rank}.sweep{sweep}" if self._cluster.rank else self.path
 
-    def _save(self, run: Run) -> None:
+    def _save(self, run: Run) -> str | None:
+        """Returns why it failed on any rank, in which case the last checkpoint is left whole."""
         path = self._own_path(len(run.curve))
-        arrays = {
-            "run.identity": json.dumps(self._identity),
-            "run.curve": run.curve,
-            "run.last": json.dumps(run.last),
-        }
-        state = self._sampler.state()
         for turn_of_rank_0 in False, True:
-            if turn_of_rank_0 == (self._cluster.rank == 0):
-                with open_output(path) as stream:
-                    np.savez(stream, **arrays, **state)  # type: ignore[arg-type]
-            self._cluster.sum(np.zeros(1, np.int64))  # waits for every rank
+            own = self._write(run, path) if turn_of_rank_0 == (self._cluster.rank == 0) else None
+            if failures := list(filter(None, self._cluster.each(own))):
+                if self._cluster.rank:
+                    with suppress(OSError):
+                        os.unlink(path)
+                return failures[0]
         self._remove_own_files_but(path)
+        return None
+
+    def _write(self, run: Run, path: str) -> str | None:
+        try:
+            arrays = {"run.curve": np.array(run.curve), "run.last": np.array(json.dumps(run.last))}
+            arrays |= self._sampler.state()
+            header = {"run.identity": json.dumps(self._identity), "run.seal": _seal(arrays)}
+            with open_output(path) as stream:
+                np.savez(stream, **header, **arrays)  # type: ignore[arg-type]
+        except OSError as error:
+            return f"{path}: {error.strerror}"
+        except (PldaError, MemoryError) as error:
+            return str(error) or "out of memory"
+        return None
 
     def _remove_own_files_but(self, kept: str | None) -> None:
         if self._cluster.rank:
@@ -98,15 +129,54 @@ class Checkpoint:
                     os.unlink(path)
 
     def _read(self, path: str) -> State:
-        cure = "delete it to start afresh, or give --checkpoint another name"
+        cure = f"delete it to start afresh, or give {spelled('checkpoint')} another name"
+        damaged = PldaError(f"is damaged, or is not a checkpoint; {cure}", path)
         try:
             with zipfile.ZipFile(path), np.load(path) as archive:
-                identity = json.loads(str(archive["run.identity"]))
-                if changed := [part for part, value in self._identity.items() if identity.get(part) != value]:
-                    raise PldaError(f"is the checkpoint of a run with {' and '.join(changed)}; {cure}", path)
-                return {name: archive[name] for name in archive.files if name != "run.identity"}
-        except (zipfile.BadZipFile, KeyError, ValueError, EOFError, NotImplementedError) as error:
-            raise PldaError(f"is damaged, or is not a checkpoint; {cure}", path) from error
+                arrays = dict(archive)
+            identity = dict(json.loads(str(arrays.pop("run.identity"))))
+        except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError, NotImplementedError) as error:
+            raise damaged from error
+        if changed := [part for part, value in self._identity.items() if identity.get(part) != value]:
+            raise PldaError(f"is the checkpoint of a run with {' and '.join(changed)}; {cure}", path)
+        if str(arrays.pop("run.seal", "")) != _seal(arrays):
+            raise damaged
+        return arrays
+
+
+class _Lock:
+    """Keeps other processes off a checkpoint. It is on a file of its own, since each save replaces that one."""
+
+    def __init__(self, checkpoint: str) -> None:
+        path = f"{os.path.realpath(checkpoint)}.lock"
+        while True:
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+            try:
+                fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                if error.errno in (errno.EACCES, errno.EAGAIN):  # else the file system has no locks
+                    os.close(descriptor)
+                    cure = f"wait for it, or give {spelled('checkpoint')} another name"
+                    raise PldaError(f"is in use by another run; {cure}", checkpoint) from error
+            if os.fstat(descriptor).st_nlink:  # else its last holder has just removed it
+                break
+            os.close(descriptor)
+        self.release = weakref.finalize(self, self._remove, path, descriptor)
+
+    @staticmethod
+    def _remove(path: str, descriptor: int) -> None:
+        with suppress(OSError):
+            os.unlink(path)
+        os.close(descriptor)
+
+
+def _seal(arrays: State) -> str:
+    """Kernels trust what they restore, so it must be what was saved: names, types, shapes and values."""
+    checks = {}
+    for name, value in sorted(arrays.items()):
+        array = np.asarray(value, order="C")
+        checks[name] = array.dtype.str, array.shape, zlib.crc32(array.data) if array.size else 0
+    return json.dumps(checks)
 
 
 def _identity(sampler: Sampler) -> dict[str, object]:
@@ -118,7 +188,7 @@ def _identity(sampler: Sampler) -> dict[str, object]:
     return {
         "another corpus": digest.hexdigest(),
         "other options": json.dumps(asdict(problem.settings), sort_keys=True),
-        "another --num-threads": problem.threads.count if problem.settings.method == "gibbs" else None,
+        f"another {spelled('num_threads')}": problem.threads.count if problem.settings.method == "gibbs" else None,
         "another number of ranks": problem.cluster.size,
         "another version of plda": __version__,
     }

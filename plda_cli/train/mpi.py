@@ -9,26 +9,31 @@ import numpy as np
 
 from plda_cli.core.cluster import Array, Cluster, Value
 from plda_cli.core.errors import PldaError
-from plda_cli.core.threads import available_cores
+from plda_cli.core.parameters import spelled
+from plda_cli.core.threads import Processors
 
 CHUNK = 2**20  # numbers in one all-reduce, which bounds MPI's own buffers
+THREADS_OF_A_CORE = 2  # the system counts each hardware thread as a core
 FAILURE_WAIT = 2.0  # seconds in which ranks that fail alike learn of one another
 
 
 class MpiCluster(Cluster):
     def __init__(self) -> None:
         try:
+            import mpi4py
+
+            mpi4py.rc.thread_level = "funneled"  # only the main thread calls MPI; more is slower, or refused
             from mpi4py import MPI
             from mpi4py.util import pkl5
         except (ImportError, RuntimeError) as error:
             raise PldaError(
-                "--mpi needs mpi4py (this package's `mpi` extra) and an MPI library: load your cluster's, or"
-                " `pip install mpich`"
+                f"{spelled('mpi')} needs mpi4py (this package's `mpi` extra) and an MPI library: load your"
+                " cluster's, or `pip install mpich`"
             ) from error
         self._mpi: Any = MPI
         self._world = pkl5.Intracomm(MPI.COMM_WORLD)  # its messages may pass 2 GB
         self._failures = MPI.COMM_WORLD.Dup()
-        self._neighbours = MPI.COMM_WORLD.Split_type(MPI.COMM_TYPE_SHARED).size
+        self._neighbours = MPI.COMM_WORLD.Split_type(MPI.COMM_TYPE_SHARED).allgather(Processors.own())
         self.rank, self.size = self._world.rank, self._world.size
         self.bytes_summed = 0
 
@@ -57,9 +62,15 @@ class MpiCluster(Cluster):
                 yield message[0]
 
     def cores(self) -> int:
-        """Ranks that the launcher did not pin share the machine's cores."""
-        cores = available_cores()
-        return cores if cores < (os.cpu_count() or 1) else max(1, cores // self._neighbours)
+        return Processors.own().threads_among(self._neighbours)
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether Open MPI's default of a core for each rank has left some of this machine's unused."""
+        if "OMPI_COMM_WORLD_SIZE" not in os.environ or not hasattr(os, "sched_getaffinity"):
+            return False
+        used = frozenset().union(*(each.cores for each in self._neighbours))
+        return len(Processors.own().cores) <= THREADS_OF_A_CORE and used < os.sched_getaffinity(os.getppid())
 
     def fail(self, say_why: Callable[[], None], status: int) -> None:
         """Lets the lowest rank that failed speak. Returns only if all did; otherwise aborts the job."""

@@ -35,7 +35,7 @@ def command(
     """Estimate the log likelihood of new documents from left to right, as MALLET does."""
     shares_output = output_prob == output_doc_probs == "-"
     check_outputs(
-        [output_prob, None if shares_output else output_doc_probs], [evaluator, input, options["config"]]
+        [output_prob, None if shares_output else output_doc_probs], [evaluator, input, *options["config"]]
     )
     model, topics, ids, documents = load(evaluator, input, options["random_seed"], options["num_threads"])
     if not len(documents.words):

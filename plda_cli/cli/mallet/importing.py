@@ -18,7 +18,6 @@ from plda_cli.formats.mallet.documents import tokenizer_of
 from plda_cli.formats.records import Notes, Record, Source
 from plda_cli.formats.streams import check_outputs, open_input
 from plda_cli.text import mallet
-from plda_cli.text.stoplists import mallet_stoplist
 from plda_cli.text.tokenize import differences, pattern_problem
 
 UNSUPPORTED = {"keep-sequence-bigrams": "false", "print-output": "false"}
@@ -68,7 +67,7 @@ def run_import(
     columns: Sequence[str] = (),
 ) -> None:
     """`records` is given the tokeniser's settings."""
-    read = [options[name] for name in ("config", "use_pipe_from", *_WORD_FILES)]
+    read = [options[name] for name in ("use_pipe_from", *_WORD_FILES)] + [*options["config"]]
     check_outputs(
         [options["output"]], [*inputs, *read, *(path for name in _PHRASE_FILES for path in options[name])]
     )
@@ -91,7 +90,7 @@ def _warn_of_ignored(asked: dict[str, Any], used: dict[str, Any]) -> None:
 
 
 def _tokenizer(options: dict[str, Any]) -> dict[str, Any]:
-    stopwords = mallet_stoplist() if options["remove_stopwords"] and not options["stoplist_file"] else []
+    stopwords = mallet.stoplist() if options["remove_stopwords"] and not options["stoplist_file"] else []
     for path in filter(None, [options["stoplist_file"], options["extra_stopwords"]]):
         stopwords += read_word_list(path, options["encoding"] if path == options["stoplist_file"] else None)
     stop_patterns = _lines(options["stop_pattern_file"]) if options["stop_pattern_file"] else []

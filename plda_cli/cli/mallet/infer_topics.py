@@ -21,7 +21,7 @@ from plda_cli.formats.streams import check_outputs, open_output
 @threads_option()
 def command(inferencer: str, input: str, output_doc_topics: str, **options: Any) -> None:
     """Find the topic shares of new documents, as MALLET does. Their labels are ignored."""
-    check_outputs([output_doc_topics], [inferencer, input, options["config"]])
+    check_outputs([output_doc_topics], [inferencer, input, *options["config"]])
     model, topics, ids, documents = load(inferencer, input, options["random_seed"], options["num_threads"])
     shares = topics.shares(
         documents, options["num_iterations"], options["burn_in"], options["sample_interval"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from plda_cli.cli.inputs import OutputOption, refuse_dropped_values
 from plda_cli.cli.options import Decorator, Number, combined, quiet_option
 from plda_cli.formats.streams import open_input
 
@@ -26,6 +27,8 @@ class MalletCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         lists = {each.opts[0] for each in self.params if each.multiple}
+        if not ctx.resilient_parsing:  # what is typed may still override a configuration file
+            refuse_dropped_values(self, args)
         plain = []
         for name, values in _mentions(args, lists):
             if name[2:] in {"prefix-code", *self.unsupported}:
@@ -48,8 +51,8 @@ def _mentions(args: list[str], lists: set[str]) -> Iterator[tuple[str, list[str]
         else:
             groups[-1][1].append(word)
     for name, values in groups:
-        if name == "--config" and len(values) == 1:
-            yield from _configured(values[0], lists)
+        for path in values if name == "--config" else ():
+            yield from _configured(path, lists)
         yield name, values
 
 
@@ -74,7 +77,7 @@ def _meaning(escape: re.Match[str]) -> str:
 
 def mallet_command(name: str, unsupported: Mapping[str, str | None]) -> Callable[[Any], click.Command]:
     def decorate(function: Any) -> click.Command:
-        config = file("--config", "Read `name = value` lines as options.")
+        config = file("--config", "Read `name = value` lines as options.", multiple=True)
         command = click.command(name, cls=MalletCommand)(combined(config, quiet_option)(function))
         command.unsupported = unsupported
         return command
@@ -84,6 +87,10 @@ def mallet_command(name: str, unsupported: Mapping[str, str | None]) -> Callable
 
 def file(name: str, help: str, **more: Any) -> Decorator:
     return click.option(name, metavar="FILE", help=help, show_default=True, **more)
+
+
+def output_file(name: str, help: str, **more: Any) -> Decorator:
+    return file(name, help, cls=OutputOption, **more)
 
 
 def flag(name: str, help: str, **more: Any) -> Decorator:

@@ -33,10 +33,10 @@ def command(
     prune_document_freq: int,
     min_idf: float,
     max_idf: float | None,
-    config: str | None,
+    config: tuple[str, ...],
 ) -> None:
     """Drop rare or common words from a corpus, as MALLET does. The tokeniser's settings are kept."""
-    check_outputs([output], [input, config])
+    check_outputs([output], [input, *config])
     corpus = read_imported(input)
     found = frequencies(corpus, Cluster())
     fewest = max(prune_document_freq, 0 if max_idf is None else math.floor(len(corpus) * math.exp(-max_idf)))

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from plda_cli.cli.mallet.options import doc_topics_options, file, flag, number, seed_option, was_given, whole
+from plda_cli.cli.mallet.options import doc_topics_options, file, flag, number, output_file, seed_option, was_given, whole
 from plda_cli.cli.options import Number, combined
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import log
@@ -66,9 +66,9 @@ training_options = combined(
     whole("--output-state-interval", 0, "Also write it every N sweeps, as FILE.<sweep>."),
     file("--output-model", "A plda model that sampling can go on from."),
     whole("--output-model-interval", 0, "Also write it every N sweeps, as FILE.<sweep>."),
-    file("--inferencer-filename", "A plda model, for infer-topics."),
-    file("--evaluator-filename", "The same, for evaluate-topics."),
-    *(file(f"--{name.replace('_', '-')}", help) for name, (help, _) in _TEXTS.items()),
+    output_file("--inferencer-filename", "A plda model, for infer-topics."),
+    output_file("--evaluator-filename", "The same, for evaluate-topics."),
+    *(output_file(f"--{name.replace('_', '-')}", help) for name, (help, _) in _TEXTS.items()),
     whole("--num-top-words", 20, "Words to list for each topic."),
     whole("--num-top-docs", 100, "Documents to list for each topic."),
     doc_topics_options,
@@ -79,7 +79,7 @@ def fit_and_write(settings: Settings, options: Options, threads: int = 1) -> Non
     sweeps = 0 if options["no_inference"] else options["num_iterations"]
     snapshots = _snapshots(options, sweeps)
     outputs = [options[name] for name in (*_TEXTS, *_MODELS, *_SNAPSHOTS)]
-    read = [options[name] for name in ("input", "input_state", "input_model", "config")]
+    read = [options[name] for name in ("input", "input_state", "input_model")] + [*options["config"]]
     check_outputs([*outputs, *(path for due in snapshots.values() for path in due.values())], read)
     seed = options["random_seed"]
     settings = replace(
