@@ -11,7 +11,7 @@ import numpy as np
 from plda_cli._kernels import heldout
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.corpus import Corpus
-from plda_cli.core.model import COUNT_UNIT, Topics
+from plda_cli.core.model import Topics
 from plda_cli.core.ranking import ranked_entries
 from plda_cli.core.sparse import SparseRows
 
@@ -99,8 +99,6 @@ def ranked_counts(table: SparseRows, most: int | None = None) -> tuple[Int64s, I
 def chain_maker(topics: Topics, seed: int) -> Callable[[int], heldout.Chain]:
     """Makes samplers of documents, up to a given length, under these fixed topics."""
     counts = topics.counts
-    scale = 1 / (topics.tokens + len(counts) * topics.beta)
-    table = counts.values / COUNT_UNIT * scale[counts.columns]
-    return partial(
-        heldout.Chain, counts.offsets, counts.columns, table, topics.beta * scale, topics.alpha, seed
-    )
+    scale, floor = topics.smoothing
+    table = counts.values * scale[counts.columns]
+    return partial(heldout.Chain, counts.offsets, counts.columns, table, floor, topics.alpha, seed)

@@ -35,9 +35,13 @@ class ClassAnswers:
             allowed[np.diff(documents.label_offsets) == 0] = True
         return self._classifier.probabilities(entries, allowed)
 
-    def label_shares(self, documents: Documents) -> SparseRows:
-        classes = self._classes(documents, Entries.of(documents.words, documents.word_offsets))
-        return SparseRows.from_dense(np.pad(classes, ((0, 0), (0, 1))))
+    def label_probabilities(self, documents: Documents) -> SparseRows:
+        entries = Entries.of(documents.words, documents.word_offsets)
+        return SparseRows.from_dense(self._classes(documents, entries))
+
+    def label_shares(self, documents: Documents, probabilities: SparseRows | None = None) -> SparseRows:
+        classes = self.label_probabilities(documents) if probabilities is None else probabilities
+        return SparseRows(classes.offsets, classes.columns, classes.values, classes.width + 1)
 
     def topic_shares(self, documents: Documents, untransformed: bool = False) -> SparseRows:
         entries = Entries.of(documents.words, documents.word_offsets)

@@ -29,6 +29,6 @@ def topics_of(sample: Sample, layout: Layout) -> Topics:
 
 
 def lda_model_of(state: Sample) -> Model:
-    settings = Settings(kind="lda", method="gibbs", latent_topics=len(state.alpha), num_iterations=0)
+    settings = Settings(kind="lda", method="gibbs", num_topics=len(state.alpha), num_iterations=0)
     prepared = prepare(state.corpus, settings, Threads(1), Cluster())
     return model_of(prepared, [topics_of(state, prepared.problem.layout)], [])

@@ -14,9 +14,9 @@ MPIEXEC = shutil.which("mpiexec", path=os.path.dirname(sys.executable)) or shuti
 pytestmark = pytest.mark.skipif(MPIEXEC is None, reason="needs mpiexec")
 
 
-def launch(folder, ranks, *arguments, program=("-m", "plda_cli")):
+def launch(folder, ranks, *arguments, program=("-m", "plda_cli"), flags=()):
     return subprocess.Popen(
-        [MPIEXEC, "-n", str(ranks), sys.executable, *program, "train", *map(str, arguments)],
+        [MPIEXEC, *flags, "-n", str(ranks), sys.executable, *program, "train", *map(str, arguments)],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         stdin=subprocess.DEVNULL,
@@ -64,9 +64,17 @@ def test_empty_shares_and_a_word_whose_sum_passes_32_bits(plda, tmp_path, kind):
     assert (tmp_path / "many").read_text() == plda("train", *options).stdout
 
 
-def test_ranks_without_the_option_write_nothing(tmp_path):
-    assert finish(launch(tmp_path, 2, "-i", TRAIN, "-o", "model"), succeeds=False).count("add --mpi") == 1
+@pytest.mark.parametrize("flags", [[], ["-pmi-port"]])
+def test_ranks_without_the_option_write_nothing(tmp_path, flags):
+    process = launch(tmp_path, 2, "-i", TRAIN, "-o", "model", flags=flags)
+    assert finish(process, succeeds=False).count("add --mpi") == 1
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("options", "cure"), [([], "add --mpi"), (["--mpi"], "--mpi=pmix")])
+def test_every_task_of_srun_says_why_it_stops(plda, options, cure):
+    task = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "2"}
+    assert cure in plda("train", "-i", TRAIN, "-o", "model", *options, env=task, status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -76,6 +84,8 @@ def test_ranks_without_the_option_write_nothing(tmp_path):
         (["-i", TRAIN, "-o", "no/where"], "folder does not exist"),  # only the first
         (["-i", TRAIN, "--alpha", "-1"], "Invalid value"),  # before MPI starts
         (["-i", TRAIN, "--method", "gibbs"], "--mpi trains by cvb0"),
+        (["-i", TRAIN, "--extra-stopwords", "-"], "reads --extra-stopwords itself"),
+        (["-i", TRAIN, "--keep-labels", "/dev/stdin"], "reads --keep-labels itself"),
     ],
 )
 def test_a_failure_ends_the_job_with_one_message(tmp_path, arguments, message):

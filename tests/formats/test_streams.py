@@ -1,3 +1,6 @@
+import bz2
+import gzip
+import lzma
 import os
 import signal
 import stat
@@ -8,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plda_cli.core.errors import PldaError, UsageError
-from plda_cli.formats.streams import COMPRESSIONS, check_outputs, open_input, open_output
+from plda_cli.formats.streams import COMPRESSIONS, check_outputs, is_terminal, open_input, open_output
 from tests.support import ROOT
 
 
@@ -37,6 +40,41 @@ def test_compression_is_repeatable_and_damage_is_refused(tmp_path, suffix):
         second.write_bytes(damaged)
         with pytest.raises(PldaError, match="damaged"), open_input(second) as stream:
             stream.read()
+
+
+@pytest.mark.parametrize("suffix", COMPRESSIONS)
+def test_several_streams_are_read_whole_or_refused(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    texts, parts = [b"warm soil\n" * 30_000, b"cold sea\n" * 500], []
+    for text in texts:
+        write(path, text)
+        parts.append(path.read_bytes())
+    first, second = parts
+
+    def read(content):
+        path.write_bytes(content)
+        try:
+            with open_input(path) as stream:
+                return stream.read()
+        except PldaError as error:
+            assert "damaged" in str(error)
+
+    whole = b"".join(texts)
+    assert read(first + second) == whole
+    padded = read(first + bytes(8) + second + bytes(4))
+    assert padded == whole if suffix in ("xz", "gz") else padded is None
+    assert read(b"") is None
+    for place in range(len(second)):
+        assert read(first + second[:place] + bytes([second[place] ^ 0x55]) + second[place + 1 :]) in (None, whole)
+        assert place == 0 or read(first + second[:place]) is None
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_input_may_be_left_early(tmp_path, suffix, library):
+    path = tmp_path / f"a.{suffix}"
+    path.write_bytes(library.compress(b"warm soil\n" * 50_000))
+    with open_input(path) as stream:
+        assert stream.readline() == b"warm soil\n"
 
 
 @pytest.mark.parametrize("has_nameless_files", [True, False])
@@ -105,3 +143,11 @@ def test_a_terminal_is_not_waited_for(monkeypatch):
         monkeypatch.setattr(sys, "stdin", stdin)
         with pytest.raises(UsageError, match="-i"), open_input("-"):
             pass
+
+
+def test_the_terminal_of_open_mpi_is_none(monkeypatch):
+    controller, terminal = os.openpty()
+    with open(controller), open(terminal, "w") as stream:
+        assert is_terminal(stream)
+        monkeypatch.setenv("OMPI_COMM_WORLD_SIZE", "1")
+        assert not is_terminal(stream)

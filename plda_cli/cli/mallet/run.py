@@ -16,7 +16,7 @@ LABELED_LDA = "cc.mallet.topics.LabeledLDA"
 @training_options
 def labeled_lda(alpha: float, **options: Any) -> None:
     """Fit Labeled LDA: one topic for each label, in order of first appearance."""
-    fit_and_write(Settings(kind="labeled-lda", alpha=alpha, optimize_interval=0), options)
+    fit_and_write(Settings(kind="labeled-lda", alpha=alpha, optimize_interval=0, unlabeled="latent"), options)
 
 
 class _Classes(click.Group):

@@ -20,15 +20,17 @@ def load(
 ) -> tuple[Model, FixedTopics, list[str], Documents]:
     """The model, its sampler, and the documents' ids and known tokens. Words are matched by spelling."""
     model = read_model(model_path)
-    if model.kind == "conditional" or not 0 < model.topics.alpha.sum() < 1e100:
+    if model.abilities.classifies or not 0 < model.topics.alpha.sum() < 1e100:
         raise PldaError(
             "cannot be read as plain LDA; use `plda infer` or `plda evaluate`", display_name(model_path)
         )
     corpus = read_imported(corpus_path)
     if names := differences(corpus.tokenizer, model.tokenizer):
-        log.warning(
-            f"{display_name(corpus_path)} was tokenised with other settings than the model"
-            f" ({', '.join(names)}); import it with --use-pipe-from"
+        raise PldaError(
+            f"was tokenised with other settings than the model ({', '.join(names)}), so its words would not"
+            " match; import the text again with --use-pipe-from and the training corpus, or give the text"
+            " to `plda infer`",
+            display_name(corpus_path),
         )
     documents = matcher_for(model).match(corpus)
     known, skipped = len(documents.words), len(corpus.words) - len(documents.words)

@@ -24,7 +24,7 @@ def command(num_topics: int, num_threads: int, alpha: float, **options: Any) -> 
         raise click.UsageError(f"--alpha is a sum over topics, and must give each at least {SMALLEST_PRIOR}.")
     settings = Settings(
         kind="lda",
-        latent_topics=num_topics,
+        num_topics=num_topics,
         alpha=alpha / num_topics,
         optimize_interval=options["optimize_interval"],
         optimize_burn_in=options["optimize_burn_in"],

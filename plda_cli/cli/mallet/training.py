@@ -19,16 +19,16 @@ from plda_cli.formats.mallet.saved import read_saved, write_saved
 from plda_cli.formats.mallet.state import read_state, write_state
 from plda_cli.formats.model import write_model
 from plda_cli.formats.streams import check_outputs, display_name, open_output
-from plda_cli.train.mallet import Fit
+from plda_cli.train.mallet import LastSampleFit
 from plda_cli.train.settings import LARGEST_PRIOR, SMALLEST_PRIOR, Settings
 
 LOG_INTERVAL = 10
 PRIOR = Number(SMALLEST_PRIOR, LARGEST_PRIOR)
 
-Options = dict[str, Any]
+Values = dict[str, Any]
 
 # Each text output's option, help and lines.
-_TEXTS: dict[str, tuple[str, Callable[[Sample, Options], Iterable[bytes]]]] = {
+_TEXTS: dict[str, tuple[str, Callable[[Sample, Values], Iterable[bytes]]]] = {
     "output_topic_keys": ("Each topic's top words.", lambda s, o: tables.topic_keys(s, o["num_top_words"])),
     "output_doc_topics": (
         "Each document's topic shares.",
@@ -75,7 +75,7 @@ training_options = combined(
 )
 
 
-def fit_and_write(settings: Settings, options: Options, threads: int = 1) -> None:
+def fit_and_write(settings: Settings, options: Values, threads: int = 1) -> None:
     sweeps = 0 if options["no_inference"] else options["num_iterations"]
     snapshots = _snapshots(options, sweeps)
     outputs = [options[name] for name in (*_TEXTS, *_MODELS, *_SNAPSHOTS)]
@@ -83,7 +83,13 @@ def fit_and_write(settings: Settings, options: Options, threads: int = 1) -> Non
     check_outputs([*outputs, *(path for due in snapshots.values() for path in due.values())], read)
     seed = options["random_seed"]
     settings = replace(
-        settings, method="gibbs", num_iterations=sweeps, beta=options["beta"], random_seed=seed
+        settings,
+        method="gibbs",
+        num_iterations=sweeps,
+        beta=options["beta"],
+        random_seed=seed,
+        suggester=False,
+        sort_labels=False,
     )
     fit = _started(settings, options, threads)
     log.info(f"random seed: {seed}")
@@ -101,7 +107,7 @@ def fit_and_write(settings: Settings, options: Options, threads: int = 1) -> Non
     _write(fit, options, options)
 
 
-def _snapshots(options: Options, sweeps: int) -> dict[int, dict[str, str]]:
+def _snapshots(options: Values, sweeps: int) -> dict[int, dict[str, str]]:
     """The files that are due after each sweep."""
     due: dict[int, dict[str, str]] = {}
     for name in _SNAPSHOTS:
@@ -114,7 +120,7 @@ def _snapshots(options: Options, sweeps: int) -> dict[int, dict[str, str]]:
     return due
 
 
-def _started(settings: Settings, options: Options, threads: int) -> Fit:
+def _started(settings: Settings, options: Values, threads: int) -> LastSampleFit:
     if not (options["input"] or options["input_model"]):
         raise click.UsageError("name the corpus with --input.")
     corpus: Corpus | None = read_imported(options["input"]) if options["input"] else None
@@ -126,14 +132,12 @@ def _started(settings: Settings, options: Options, threads: int) -> Fit:
     name = display_name(options["input_state"] or options["input_model"] or "")
     if saved is not None:
         log.info(f"topics and priors come from {name}")
-        if settings.kind == "lda" and not was_given("num_topics"):
-            settings = replace(settings, latent_topics=len(saved.alpha))
-    fit = Fit(corpus, settings, threads)
-    fit.start(saved, name)
-    return fit
+        if not settings.abilities.uses_labels and not was_given("num_topics"):
+            settings = replace(settings, num_topics=len(saved.alpha))
+    return LastSampleFit(corpus, settings, threads, saved, name)
 
 
-def _write(fit: Fit, paths: Options, options: Options) -> None:
+def _write(fit: LastSampleFit, paths: Values, options: Values) -> None:
     sample = fit.sample()
     if paths.get("output_state"):
         write_state(sample, paths["output_state"])

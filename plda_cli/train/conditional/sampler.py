@@ -6,7 +6,7 @@ Then the probabilities are calibrated, the folds join in, and the topics settle 
 
 import json
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -245,8 +245,3 @@ class ConditionalSampler(Sampler):
         classes[np.flatnonzero(corpus.label_counts), corpus.labels] = 1
         classes[corpus.lengths == 0] = 0
         return scorer.topic_shares(Entries.of(corpus.words, corpus.word_offsets), classes)
-
-    def _not_generative(self, *_: Any, **_named: Any) -> NoReturn:
-        raise TypeError("a conditional model chooses its priors and reads its shares without these")
-
-    expected_tables = word_statistics = document_counts = _not_generative

@@ -1,0 +1,67 @@
+import errno
+import os
+
+import numpy as np
+import pytest
+
+from plda_cli.core.errors import PldaError
+from plda_cli.train import checkpoint as checkpoints
+from plda_cli.train.checkpoint import Checkpoint
+from plda_cli.train.fit import train
+from plda_cli.train.settings import METHODS, Settings
+from tests.support import SAMPLE, corpus_of
+
+CORPUS = corpus_of([("ab"[n % 2], [f"w{n % 2}{n * k % 7}" for k in range(12)]) for n in range(30)])
+
+
+def stop_early(path, settings, match="the same command resumes"):
+    checkpoint = Checkpoint(str(path))
+
+    def watch(run):
+        checkpoint.stop_requested = len(run.curve) == 2
+
+    with pytest.raises(PldaError, match=match):
+        train(CORPUS, settings, checkpoint=checkpoint, watch=watch)
+
+
+@pytest.mark.parametrize("kind", ["plda", "pldp", "conditional"])
+@pytest.mark.parametrize("method", METHODS)
+def test_no_altered_array_reaches_a_kernel(tmp_path, kind, method):
+    path, settings = tmp_path / "state.npz", Settings(kind, method, num_iterations=5)
+    stop_early(path, settings)
+    saved = dict(np.load(path))
+    for name, array in saved.items():
+        changes = [{}, {name: np.append(array, array)[:-1] if array.size > 1 else np.zeros(3)}]
+        if array.dtype.kind in "iu" and array.size:
+            changes += [{name: array.astype(float)}, {name: ~array}]
+        for change in changes:
+            np.savez(path, **{key: value for key, value in saved.items() if key != name}, **change)
+            with pytest.raises(PldaError, match="is damaged"):
+                train(CORPUS, settings, checkpoint=Checkpoint(str(path)))
+
+
+def test_a_second_run_is_refused_while_the_first_has_the_checkpoint(tmp_path, plda):
+    checkpoint, messages = Checkpoint(str(tmp_path / "state")), []
+
+    def watch(run):
+        second = plda("train", "-i", SAMPLE / "train.tsv", "-o", "model", "--checkpoint", "state", status=1)
+        messages.append(second.stderr)
+
+    train(CORPUS, Settings("lda", num_iterations=1), checkpoint=checkpoint, watch=watch)
+    assert "in use by another run" in messages[0]
+    checkpoint.remove()
+    assert not os.listdir(tmp_path)
+
+
+def test_a_failed_save_ends_no_run(tmp_path, monkeypatch, caplog):
+    def full_disk(*_, **_named):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", full_disk)
+    monkeypatch.setattr(checkpoints, "SHORTEST_INTERVAL", -1)
+    monkeypatch.setattr(checkpoints, "WORK_PER_SAVE", 0)
+    settings = Settings("lda", num_iterations=6)
+    trained = train(CORPUS, settings, checkpoint=Checkpoint(str(tmp_path / "state")))
+    assert trained.model.curve == train(CORPUS, settings).model.curve
+    assert caplog.text.count("No space left on device") == 1
+    stop_early(tmp_path / "other", settings, match="could not be saved")
