@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import click
 
 from plda_cli.core.log import log
+from plda_cli.formats.streams import is_terminal
 
 
 class Advance(Protocol):
@@ -39,7 +40,7 @@ def guard_standard_streams() -> None:
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        clear_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+        clear_bar = "\r\x1b[K" if is_terminal(sys.stderr) else ""
         click.echo(f"{clear_bar}{prefix}{record.getMessage()}", err=True)
 
 
@@ -52,7 +53,7 @@ def configure_messages(quiet: bool) -> None:
 @contextmanager
 def progress_bar(unit: str, total: int | None = None) -> Iterator[Advance]:
     """Yields a function that moves a bar on. There is a bar only on a terminal, and none with --quiet."""
-    if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+    if not (is_terminal(sys.stderr) and log.isEnabledFor(logging.INFO)):
         yield lambda steps, note="": None
         return
     from tqdm import tqdm

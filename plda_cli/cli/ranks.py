@@ -51,7 +51,7 @@ def joined_ranks(mpi: bool) -> Iterator[Cluster]:
         log.setLevel(logging.ERROR)
     if cluster.is_pinned:
         log.warning(
-            "Open MPI pinned each rank to one core and left others idle; give mpiexec --bind-to none to use them"
+            "Open MPI pinned each rank to one core; to use the idle ones, give mpiexec --bind-to none"
         )
     try:
         _refuse_pipes(click.get_current_context())
@@ -81,8 +81,8 @@ def _refuse_pipes(context: click.Context) -> None:
             is_stored = path == os.devnull or os.path.isfile(path) or os.path.isdir(path)
             if path in ("-", "/dev/stdin") or (os.path.exists(path) and not is_stored):
                 raise UsageError(
-                    f"with --mpi every rank reads {option.opts[-1]} itself, so it cannot be standard input or a"
-                    f" pipe; name a file with {option.opts[0]}"
+                    f"with --mpi every rank reads {option.opts[-1]} itself, so it cannot be standard input"
+                    f" or a pipe; name a file with {option.opts[0]}"
                 )
 
 

@@ -32,7 +32,7 @@ def memory_left() -> Iterator[int]:
 
 def _folders(controller: str) -> Iterator[str]:
     """This process's group and those above it, as far up as they are mounted."""
-    own = {}
+    own: dict[str, str] = {}
     for line in _lines(PROC, "cgroup"):
         _, controllers, path = line.split(":", 2)
         own |= dict.fromkeys(controllers.split(","), path)  # version 2 names no controller

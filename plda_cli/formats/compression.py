@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
@@ -14,7 +15,14 @@ _BY_CRAMJAM = {"xz": "xz", "bz2": "bzip2"}
 
 
 def packed(stream: BinaryIO, compression: str) -> BinaryIO:
-    return _xopen(stream, "wb", compression)
+    if compression != "zst":
+        return _xopen(stream, "wb", compression)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    # xopen would leave out the checksum, without which damage goes unseen.
+    return cast(BinaryIO, zstd.ZstdFile(stream, "wb", options={zstd.CompressionParameter.checksum_flag: 1}))
 
 
 @contextmanager

@@ -77,7 +77,9 @@ class Checkpoint:
                 end = f"the checkpoint could not be saved ({failure})" if failure else end
                 raise PldaError(f"stopped after sweep {len(run.curve)}; {end}")
             if failure and not self._failed_before:
-                log.warning(f"the checkpoint could not be saved ({failure}); training goes on, and will retry")
+                log.warning(
+                    f"the checkpoint could not be saved ({failure}); training goes on, and will retry"
+                )
             self._failed_before = bool(failure)
         self.is_live = not run.finished
 
@@ -145,7 +147,7 @@ class Checkpoint:
 
 
 class _Lock:
-    """Keeps other processes off a checkpoint. It is on a file of its own, since each save replaces that one."""
+    """Keeps other processes off a checkpoint. It has its own file, since each save replaces that one."""
 
     def __init__(self, checkpoint: str) -> None:
         path = f"{os.path.realpath(checkpoint)}.lock"
@@ -188,7 +190,9 @@ def _identity(sampler: Sampler) -> dict[str, object]:
     return {
         "another corpus": digest.hexdigest(),
         "other options": json.dumps(asdict(problem.settings), sort_keys=True),
-        f"another {spelled('num_threads')}": problem.threads.count if problem.settings.method == "gibbs" else None,
+        f"another {spelled('num_threads')}": problem.threads.count
+        if problem.settings.method == "gibbs"
+        else None,
         "another number of ranks": problem.cluster.size,
         "another version of plda": __version__,
     }

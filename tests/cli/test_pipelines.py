@@ -37,9 +37,15 @@ def run(tmp_path):
 
 
 def test_a_closed_or_full_standard_error_stops_no_work(run, closed_pipe, tmp_path):
-    assert run("train", "-i", TRAIN, *QUICK, "-o", "model", stdout=closed_pipe, stderr=closed_pipe).returncode == 0
+    assert (
+        run("train", "-i", TRAIN, *QUICK, "-o", "model", stdout=closed_pipe, stderr=closed_pipe).returncode
+        == 0
+    )
     with open("/dev/full" if os.path.exists("/dev/full") else os.devnull, "w") as full:
-        assert run("infer", "-m", "model", "-i", TRAIN, "--by", "topic", "-o", "out", stderr=full).returncode == 0
+        assert (
+            run("infer", "-m", "model", "-i", TRAIN, "--by", "topic", "-o", "out", stderr=full).returncode
+            == 0
+        )
         assert run("topics", "-m", "missing", stderr=full).returncode == 1
     assert len((tmp_path / "out").read_text().splitlines()) == len(TRAIN.read_text().splitlines())
 

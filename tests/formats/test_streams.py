@@ -65,7 +65,10 @@ def test_several_streams_are_read_whole_or_refused(tmp_path, suffix):
     assert padded == whole if suffix in ("xz", "gz") else padded is None
     assert read(b"") is None
     for place in range(len(second)):
-        assert read(first + second[:place] + bytes([second[place] ^ 0x55]) + second[place + 1 :]) in (None, whole)
+        assert read(first + second[:place] + bytes([second[place] ^ 0x55]) + second[place + 1 :]) in (
+            None,
+            whole,
+        )
         assert place == 0 or read(first + second[:place]) is None
 
 

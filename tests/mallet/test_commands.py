@@ -99,16 +99,18 @@ def test_spaces_and_markup_break_no_layout():
 
 def test_new_documents_are_matched_by_spelling(tiny):
     ours("prune --input tiny --prune-count 2 --output pruned")
-    ours(f"{TRAIN} --input pruned --inferencer-filename m")
+    ours(f"{TRAIN.replace('tiny', 'pruned')} --inferencer-filename m")
     write("new.txt", "n1 x kelp wave boat\nn2 x zzz\n")
     before = text("pruned")
     ours("import-file --input new.txt --output piped --use-pipe-from pruned")
     assert text("pruned") == before
-    ours("import-file --input new.txt --output apart --remove-stopwords")
+    ours("import-file --input new.txt --output apart")
     piped, apart = (ours(f"infer-topics --inferencer m --input {name}") for name in ("piped", "apart"))
     assert piped.stdout == apart.stdout
     assert piped.stdout.endswith("1\tn2" + "\t0.3333333333333333" * 3 + "\n")
-    assert "other settings" in apart.stderr and "other settings" not in piped.stderr
+    ours("import-file --input new.txt --output other --remove-stopwords")
+    for command in "infer-topics --inferencer m", "evaluate-topics --evaluator m":
+        assert "other settings" in ours(f"{command} --input other", status=1).stderr
     scored = ours("evaluate-topics --evaluator m --input piped --output-doc-probs p")
     assert "scored 2 tokens, skipped 2" in scored.stderr
     assert f"perplexity: {math.exp(-float(scored.stdout) / 2):.2f}" in scored.stderr

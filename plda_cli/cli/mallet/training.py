@@ -7,7 +7,16 @@ from typing import Any
 
 import click
 
-from plda_cli.cli.mallet.options import doc_topics_options, file, flag, number, output_file, seed_option, was_given, whole
+from plda_cli.cli.mallet.options import (
+    doc_topics_options,
+    file,
+    flag,
+    number,
+    output_file,
+    seed_option,
+    was_given,
+    whole,
+)
 from plda_cli.cli.options import Number, combined
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import log
