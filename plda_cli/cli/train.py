@@ -1,6 +1,7 @@
 """`plda train`."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
@@ -20,7 +21,7 @@ from plda_cli.core.log import log
 from plda_cli.formats.documents import read_corpus
 from plda_cli.formats.model import write_model
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.streams import check_outputs, open_output
+from plda_cli.formats.streams import check_outputs, is_terminal, open_output
 from plda_cli.train.fit import Trained, train
 from plda_cli.train.loop import Run
 from plda_cli.train.settings import refuse_unless
@@ -67,8 +68,8 @@ def command(
     """
     with joined_ranks(mpi) as cluster:
         if mpi:
-            options["method"] = _method_for_mpi(options, inputs, output_state)
-        elif output == "-" and os.isatty(1):
+            options["method"] = _method_for_mpi(options, output_state)
+        elif output == "-" and is_terminal(sys.stdout):
             raise UsageError("the model would be lost on the terminal; name a file, as in -o docs.model")
         settings = settings_from(options)
         if output_lambda_grid:
@@ -86,7 +87,7 @@ def command(
         share = (cluster.rank, cluster.size) if cluster.size > 1 else None
         with stop_requests(saver), sweep_progress() as watch:
             trained = train(
-                read_corpus(inputs, reading, share=share),
+                read_corpus(inputs, reading, threads=num_threads or cluster.cores(), share=share),
                 settings,
                 threads=num_threads,
                 cluster=cluster,
@@ -109,15 +110,13 @@ def command(
             saver.remove()
 
 
-def _method_for_mpi(options: dict[str, Any], inputs: tuple[str, ...], output_state: str | None) -> str:
+def _method_for_mpi(options: dict[str, Any], output_state: str | None) -> str:
     if options["method"] == "gibbs":
         raise UsageError("--mpi trains by cvb0; leave out --method gibbs")
     if KINDS[options["kind"]].classifies:
         raise UsageError("--mpi does not train --type conditional; use --num-threads on one machine")
     if output_state:
         raise UsageError("--mpi cannot write --output-state; `plda infer --by word` gives each token's topic")
-    if "-" in inputs:
-        raise UsageError("with --mpi every rank reads its own share, so name a file with -i")
     return "cvb0"
 
 
@@ -131,7 +130,7 @@ def sweep_progress() -> Iterator[Callable[[Run], None]]:
             nonlocal next_line
             note = f"log likelihood {run.curve[-1]:.4f} per token"
             advance(1, note)
-            if monotonic() > next_line and not os.isatty(2):
+            if monotonic() > next_line and not is_terminal(sys.stderr):
                 log.info(f"sweep {len(run.curve)}: {note}")
                 next_line = monotonic() + LOG_INTERVAL
 

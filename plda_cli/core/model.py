@@ -58,6 +58,7 @@ class Model:
         default_factory=dict
     )  # the columns and separator that it was trained with
     similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
+    arrays: dict[str, Any] = field(default_factory=dict)  # the form in which Python gave the data, as JSON
 
     @property
     def layout(self) -> Layout:

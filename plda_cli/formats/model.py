@@ -59,6 +59,7 @@ def _chunks(model: Model) -> Iterator[Chunk]:
     yield record("settings", model.settings)
     yield record("tokenizer", model.tokenizer)
     yield record("reading", model.reading)
+    yield record("arrays", model.arrays)
     yield record("curve", model.curve)
     yield record("labels", model.layout.labels)
     yield record("label-documents", model.label_documents)
@@ -83,7 +84,7 @@ def _model(file: Sections, version: int) -> Model:
     file.require(isinstance(summary.get("converged"), bool | None), "bad summary")
     file.require(isinstance(summary.get("stemmer"), str | None), "bad stemmer")
     settings, tokenizer = file.record("settings", dict), file.record("tokenizer", dict)
-    reading = file.record("reading", dict) if version > 1 else {}
+    reading, arrays = (file.record(name, dict) if version > 1 else {} for name in ("reading", "arrays"))
     curve = file.record("curve", list)
     file.require(all_of(curve, {float, int}), "bad training curve")
     labels = file.names("labels")
@@ -113,6 +114,7 @@ def _model(file: Sections, version: int) -> Model:
         more_chains=tuple(chains[1:]),
         converged=summary.get("converged"),
         reading=reading,
+        arrays=arrays,
     )
     if version > 1:
         model = replace(model, similar_labels=_similar_labels(file, len(labels)))

@@ -53,8 +53,11 @@ def begin(
     prepared = prepare(corpus, settings, Threads(threads or cluster.cores()), cluster)
     sampler = sampler_for(prepared.problem, threads)
     problem = replace(prepared.problem, settings=sampler.problem.settings)
+    workers = counted(sampler.problem.threads.count, "thread")
+    workers += f" in each of {cluster.size} ranks" * (cluster.size > 1)
     log.info(
-        f"training {settings.kind} by {problem.settings.method}: {counted(problem.documents, 'document')},"
+        f"training {settings.kind} by {problem.settings.method} on {workers}:"
+        f" {counted(problem.documents, 'document')},"
         f" {counted(problem.tokens, 'token')}, {counted(problem.vocabulary_size, 'word')},"
         f" {counted(len(sampler.layout.labels), 'label')}, {counted(sampler.layout.num_topics, 'topic')}"
     )
@@ -76,6 +79,8 @@ def train(
     del corpus  # pruning may have made a copy
     run = run_to_end(sampler, checkpoint, watch)
     model = model_of(prepared, sampler.results(), run.curve)
+    if settings.num_iterations is None:
+        model = replace(model, converged=not run.capped)
     if run.curve:
         log.info(
             f"{counted(len(run.curve), 'sweep')}: log likelihood {run.curve[-1]:.4f} per token,"
@@ -102,4 +107,5 @@ def model_of(prepared: Prepared, chains: list[Topics], curve: list[float]) -> Mo
         curve=curve,
         fingerprint=prepared.fingerprint,
         more_chains=tuple(more_chains),
+        reading=problem.corpus.reading,
     )

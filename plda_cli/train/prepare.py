@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Int64s, offsets_of
+from plda_cli.core.arrays import Bools, Int64s
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
@@ -87,12 +87,7 @@ def _without_closed_documents(
         log.info(f"{counted(count, 'document')} with no label will use only the latent topics")
         return corpus, 0
     log.warning(f"left out of training: {counted(count, 'document')} with no label, and so no topic")
-    return _emptied(corpus, unlabelled), count
-
-
-def _emptied(corpus: Corpus, documents: Bools) -> Corpus:
-    words = corpus.words[np.repeat(~documents, corpus.lengths)]
-    return replace(corpus, words=words, word_offsets=offsets_of(corpus.lengths * ~documents))
+    return corpus.keeping_tokens(np.repeat(~unlabelled, corpus.lengths)), count
 
 
 def _pruned(
