@@ -15,7 +15,7 @@ from plda_cli.core.errors import UsageError
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.model import read_model
-from plda_cli.formats.streams import check_outputs, open_output
+from plda_cli.formats.streams import check_outputs, is_terminal, open_output
 from plda_cli.infer.borrowing import BY_LABELS
 from plda_cli.report import drawing
 from plda_cli.report.figures import figures_of
@@ -63,13 +63,13 @@ def command(
     """
     if chart_format and not output_charts:
         raise UsageError("--chart-format goes with --output-charts FOLDER")
-    if output == "-" and sys.stdout.isatty():
+    if output == "-" and is_terminal(sys.stdout):
         raise UsageError("a page is of no use on a terminal; name a file, as in -o report.html")
     drawing.require_extra()
     check_paths([model_path], inputs, reading, output)
     model = read_model(model_path)
     reading = replace(reading, needed_column=None if group_by == BY_LABELS else group_by)
-    corpus = read_corpus(inputs, reading, model.tokenizer, keep_text=True)
+    corpus = read_corpus(inputs, reading, model, keep_text=True)
     with progress_bar("documents") as advance:
         threads = Threads(num_threads or available_cores())
         survey = Survey(

@@ -1,5 +1,7 @@
 """`plda topics`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import click
@@ -10,22 +12,30 @@ from plda_cli.cli.console import progress_bar
 from plda_cli.cli.names import names_option
 from plda_cli.cli.options import output_option, quiet_option, threads_option
 from plda_cli.cli.reading import reading_options
-from plda_cli.core.errors import UsageError
+from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.formats.documents import ReadOptions, read_batches
+from plda_cli.formats.documents import ReadOptions, read_batches, read_corpus
 from plda_cli.formats.model import read_model
 from plda_cli.formats.names import read_names
 from plda_cli.formats.tables import ALIGNED, table_format
+from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.stream import Inference
-from plda_cli.infer.topics import RANKINGS, top_documents
-from plda_cli.present import topic_tables
+from plda_cli.infer.topics import RANKINGS, TopDocument, top_documents
+from plda_cli.present import comparisons, topic_tables
 
 TOP_DOCUMENTS = 3
 
 
 @click.command("topics")
 @click.option(
-    "-m", "--model", "model_path", default="-", metavar="FILE", help="The model.  [default: standard input]"
+    "-m",
+    "--model",
+    "model_paths",
+    multiple=True,
+    default=["-"],
+    metavar="FILE",
+    help="The model. With two, their topics are matched.  [default: standard input]",
 )
 @output_option("the topics")
 @click.option(
@@ -50,6 +60,13 @@ TOP_DOCUMENTS = 3
 @click.option(
     "--similar", type=click.IntRange(1), metavar="N", help="Instead, the N closest pairs across labels."
 )
+@click.option(
+    "--similar-labels",
+    "synonyms",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Instead, the N pairs of labels most likely to mean the same.",
+)
 @click.option("--counts", is_flag=True, help="Instead, every topic's expected count of every word.")
 @click.option(
     "--num-top-documents",
@@ -64,13 +81,14 @@ TOP_DOCUMENTS = 3
 @threads_option()
 @quiet_option
 def command(
-    model_path: str,
+    model_paths: tuple[str, ...],
     output: str,
     num_top_words: int,
     rank_by: str,
     wanted: tuple[str, ...],
     naive_bayes: bool,
     similar: int | None,
+    synonyms: int | None,
     counts: bool,
     num_top_documents: int | None,
     names_path: str | None,
@@ -85,43 +103,72 @@ def command(
     \b
       plda topics -m docs.model
       plda topics -m docs.model --label garden -i docs.csv
+      plda topics -m old.model -m new.model
     """
     named = click.get_current_context().get_parameter_source("inputs") is not ParameterSource.DEFAULT
     reads = named or num_top_documents is not None
-    if sum([naive_bayes, bool(similar), counts, reads]) > 1:
-        raise UsageError("choose one of --naive-bayes, --similar, --counts and top documents (-i)")
-    check_paths([model_path], inputs if reads else (), reading, output)
-    style = table_format(style, output)
-    model = read_model(model_path)
-    if (naive_bayes or similar) and not model.layout.labels:
-        raise UsageError(f"{'--similar' if similar else '--naive-bayes'} needs a model with labels")
-    topics = topic_tables.chosen_topics(model, wanted)
+    instead = {"--naive-bayes": naive_bayes, "--similar": similar, "--similar-labels": synonyms}
+    if len(model_paths) > 2:
+        raise UsageError("topics are matched between two models, so give -m at most twice")
+    if sum(map(bool, [*instead.values(), counts, model_paths[1:], reads and not synonyms])) > 1:
+        raise UsageError(f"choose one of {', '.join(instead)}, --counts, a second -m and top documents (-i)")
+    check_paths([*model_paths, *filter(None, [names_path])], inputs if reads else (), reading, output)
+    style, threads = table_format(style, output), num_threads or available_cores()
+    model, *others = map(read_model, model_paths)
+    for option, chosen in instead.items():
+        if chosen and not model.layout.labels:
+            raise UsageError(f"{option} needs a model with labels")
     names = read_names(names_path, model.layout)
-    documents = None
-    if reads:
-        with progress_bar("documents") as advance:
-            inference = Inference(
-                model, labels == "given", Threads(num_threads or available_cores()), advance
-            )
-            batches = read_batches(inputs, reading, model.tokenizer, keep_text=True)
-            documents = top_documents(inference, batches, num_top_documents or TOP_DOCUMENTS)
-        inference.coverage.report(labels_matter=labels == "given")
-    rows_of = partial(
-        topic_tables.topic_rows, model, num_top_words=num_top_words, rank_by=rank_by, names=names
-    )
+    rows_of = partial(topic_tables.topic_rows, num_top_words=num_top_words, rank_by=rank_by)
+    topics = [] if others else topic_tables.chosen_topics(model, wanted)
     if counts:
         chunks = topic_tables.count_table(model, topics, style)
     elif naive_bayes:
         rows = topic_tables.term_rows(model, topics, num_top_words, rank_by)
         chunks = topic_tables.row_table(["label", "documents", "words"], rows, style)
-    elif similar:
-        rows = topic_tables.similar_topic_rows(model, rows_of(), topics, similar)
-        chunks = topic_tables.row_table(list(topic_tables.pair_row(None, None, None)), rows, style)
-    elif style == ALIGNED:
-        chunks = topic_tables.topic_listing(
-            model, rows_of(labels=wanted, documents=documents), num_top_words, rank_by
+    elif others:
+        rows = comparisons.matched_rows(
+            model, others[0], rows_of(model, names=names), rows_of(others[0]), wanted
         )
+        chunks = (
+            comparisons.matched_listing(rows)
+            if style == ALIGNED
+            else topic_tables.row_table(["label", *comparisons.PAIR_COLUMNS], rows, style)
+        )
+    elif similar:
+        rows = comparisons.similar_topic_rows(model, rows_of(model, names=names), topics, similar)
+        chunks = topic_tables.row_table(comparisons.PAIR_COLUMNS, rows, style)
+    elif synonyms:
+        model = _with_synonyms_of(model, inputs, reading, threads) if reads else model
+        rows = comparisons.similar_label_rows(model, synonyms, wanted)
+        chunks = topic_tables.row_table(comparisons.SIMILAR_LABEL_COLUMNS, rows, style)
     else:
-        rows = rows_of(labels=wanted, documents=documents)
-        chunks = topic_tables.row_table(list(rows[0]) if rows else [], rows, style)
+        top = num_top_documents or TOP_DOCUMENTS
+        documents = _top_documents(model, inputs, reading, labels == "given", top, threads) if reads else None
+        rows = rows_of(model, labels=wanted, names=names, documents=documents)
+        if style == ALIGNED:
+            chunks = topic_tables.topic_listing(model, rows, num_top_words, rank_by)
+        else:
+            chunks = topic_tables.row_table(list((rows or rows_of(model))[0]), rows, style)
     write_chunks(output, chunks)
+
+
+def _top_documents(
+    model: Model, inputs: Sequence[str], reading: ReadOptions, given: bool, top: int, threads: int
+) -> list[list[TopDocument]]:
+    with progress_bar("documents") as advance:
+        inference = Inference(model, given, Threads(threads), advance)
+        found = top_documents(
+            inference, read_batches(inputs, reading, model, keep_text=True, threads=threads), top
+        )
+    inference.coverage.report(labels_matter=given)
+    return found
+
+
+def _with_synonyms_of(model: Model, inputs: Sequence[str], reading: ReadOptions, threads: int) -> Model:
+    from plda_cli.train.describe.synonyms import similar_labels
+
+    documents = matcher_for(model).match(read_corpus(inputs, reading, model, threads=threads))
+    if not len(documents.labels):
+        raise PldaError("no document has a label that the model knows, so no labels can be compared")
+    return replace(model, similar_labels=similar_labels(documents, model.layout.latent))

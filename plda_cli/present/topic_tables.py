@@ -21,11 +21,10 @@ from plda_cli.infer.topics import (
     empty_topics,
     label_terms,
     short_names,
-    similar_topics,
     topic_phrases,
     topic_words,
 )
-from plda_cli.text.words import composed
+from plda_cli.text.labels import LabelSpellings
 
 Row = dict[str, Any]
 
@@ -33,18 +32,23 @@ SHOWN_PHRASES = 5  # on a terminal, where they must fit a line
 SPACED_LISTS = ("phrases", "document_openings")  # their items have spaces, so in one cell a bar parts them
 
 
-def chosen_topics(model: Model, labels: Sequence[str]) -> list[int]:
-    """The topics of these labels, or with none, all."""
-    groups = numbered(model.layout.group_names)
-    wanted = [label if label in groups else composed(label) for label in labels]
+def known_labels(labels: Sequence[str], known: Sequence[str]) -> set[str]:
+    """The labels as they are spelled among the known ones."""
+    wanted = LabelSpellings(known).spell(labels)
     for label in wanted:
-        if label not in groups:
+        if label not in known:
             from difflib import get_close_matches
 
-            close = ", ".join(map(repr, get_close_matches(label, groups, cutoff=0)))
+            close = ", ".join(map(repr, get_close_matches(label, set(known), cutoff=0)))
             raise UsageError(f"the model has no label {label!r}; the closest are {close}")
-    chosen = np.isin(model.layout.topic_groups, [groups[label] for label in wanted])
-    return np.flatnonzero(chosen | (not labels)).tolist()
+    return set(wanted)
+
+
+def chosen_topics(model: Model, labels: Sequence[str]) -> list[int]:
+    """The topics of these labels, or with none, all."""
+    wanted = known_labels(labels, model.layout.group_names)
+    chosen = np.array([not wanted or name in wanted for name in model.layout.group_names])
+    return np.flatnonzero(chosen[model.layout.topic_groups]).tolist()
 
 
 def _texts(words: list[Word]) -> list[str]:
@@ -137,25 +141,6 @@ def term_rows(model: Model, topics: list[int], num_top_words: int, rank_by: str)
         {"label": layout.labels[label], "documents": sizes[label], "words": _texts(terms[label])}
         for label in sorted(set(layout.topic_groups[topics].tolist()) - {layout.latent})
     ]
-
-
-def pair_row(row: Row | None, other: Row | None, similarity: float | None) -> Row:
-    """Two rows of `topic_rows` side by side."""
-    first, second = (each or {"topic": None, "words": [], "name": None} for each in (row, other))
-    return {
-        "topic": first["topic"],
-        "other": second["topic"],
-        "similarity": similarity and round(similarity, 6),
-        "words": first["words"],
-        "other_words": second["words"],
-        "name": first["name"],
-        "other_name": second["name"],
-    }
-
-
-def similar_topic_rows(model: Model, rows: list[Row], topics: list[int], top: int) -> list[Row]:
-    """`rows` are all the model's `topic_rows`."""
-    return [pair_row(rows[a], rows[b], cosine) for a, b, cosine in similar_topics(model, topics)[:top]]
 
 
 def count_table(model: Model, topics: list[int], style: str) -> Iterator[bytes]:
