@@ -13,6 +13,7 @@ from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
+from plda_cli.train.describe import described
 from plda_cli.train.prepare import Prepared, prepare
 from plda_cli.train.running import Watch, run_to_end, sampler_for
 from plda_cli.train.sampler import Sampler
@@ -76,11 +77,13 @@ def train(
     if checkpoint:
         checkpoint.is_live = True
     prepared, sampler = begin(corpus, settings, threads, cluster)
+    unstemmed = corpus if settings.stem else None  # phrases are shown as they were written
     del corpus  # pruning may have made a copy
     run = run_to_end(sampler, checkpoint, watch)
     model = model_of(prepared, sampler.results(), run.curve)
     if settings.num_iterations is None:
         model = replace(model, converged=not run.capped)
+    model = described(model, sampler.problem, prepared.corpus, unstemmed)
     if run.curve:
         log.info(
             f"{counted(len(run.curve), 'sweep')}: log likelihood {run.curve[-1]:.4f} per token,"
