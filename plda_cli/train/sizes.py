@@ -1,33 +1,118 @@
-"""How many topics each label and the latent class begin with."""
+"""How many topics each label and the latent class begin with. docs/method/sizes.md gives the reasons.
+
+Where the user gave no size, this is only the most that the text could support: pldp/sized.py then merges the
+topics that it does not.
+"""
 
 import numpy as np
 
+from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted
 from plda_cli.core.parameters import spelled
 from plda_cli.train.problem import Problem
-from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPICS, MAX_TOPICS
+from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPICS, MAX_TOPICS, Settings
 
-TOPICS_PER_LABEL, LATENT_TOPICS = 4, 8
+# All were chosen by held-out perplexity and time on splits of training files.
+TOPICS_PER_ROOT = 0.42  # times the cube root of a label's tokens: 4 topics for 1,000, and 19 for 100,000
+MOST_TOPICS = 32  # of a label; more cost time in proportion, and are more than a reader takes in
+FULL_DOCUMENT = 40  # tokens that a label needs of each document to see which words go together
+DOCUMENTS_PER_TOPIC = 5  # with fewer, a topic is one document's words
+FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so many tokens for each
+SHARE_FOR_FEW = 8  # and so many of each document: below that, a second topic predicts worse than one
+MOST_LATENT = 40  # where labels are too small to hold the corpus's themes, the latent class must
+LABEL_TOPIC_WORTH = (
+    3  # latent topics saved by each topic of a typical label; each label of a document saves 1
+)
+USUAL_LATENT = 16  # with fewer, each label repeats the themes that all share
+LATENT_PER_TOKEN = 0.8  # of an average document: short texts cannot choose among more
+LATENT_PER_ROOT = 0.7  # times the cube root of all tokens: the most that a small corpus supports
+FEWEST_SWEEPS = 24  # in fewer, topics have not parted by the first review, and would all be merged
+TOKEN_PARTS = 256  # a token is shared among its document's labels in whole parts, so that sums commute
 
 
 def starting_layout(problem: Problem) -> Layout:
     """`problem` is whole but for its layout, which has one topic in each group that will have any."""
     settings, labels = problem.settings, problem.layout.labels
-    per_label, latent = settings.topics_per_label or TOPICS_PER_LABEL, settings.latent_topics
+    sizes = given_sizes(settings, labels)
+    if (open_labels := sizes[:-1] < 0).any():
+        sizes[:-1][open_labels] = whole(np.minimum(label_support(problem), MOST_TOPICS))[open_labels]
+    if sizes[-1] < 0:
+        sizes[-1] = _latent_topics(problem, sizes[:-1])
+    if sizes.sum() > MAX_TOPICS:
+        raise PldaError(
+            f"{counted(len(labels), 'label')} would have {sizes.sum():,} topics, and the limit is"
+            f" {MAX_TOPICS:,}; lower {spelled('topics_per_label')} or raise {spelled('min_label_freq')}"
+        )
+    return Layout(labels, sizes)
+
+
+def given_sizes(settings: Settings, labels: list[str]) -> Int64s:
+    """Of each group, or -1 where the settings leave it to the data."""
+    per_label, latent = settings.topics_per_label or -1, settings.latent_topics
     if settings.abilities.one_topic_each:
         per_label, latent = 1, 0
     elif settings.abilities.classifies:
         latent = per_label = settings.topics_per_label or DEFAULT_CONDITIONAL_TOPICS
     elif not settings.abilities.uses_labels:
         latent = settings.num_topics or DEFAULT_LDA_TOPICS
-    elif latent is None:
-        latent = LATENT_TOPICS
-    sizes = [*(settings.label_topics.get(label, per_label) for label in labels), latent]
-    if sum(sizes) > MAX_TOPICS:
-        raise PldaError(
-            f"{counted(len(labels), 'label')} would have {sum(sizes):,} topics, and the limit is"
-            f" {MAX_TOPICS:,}; lower {spelled('topics_per_label')} or raise {spelled('min_label_freq')}"
-        )
-    return Layout(labels, np.array(sizes, np.int64))
+    of_labels = (settings.label_topics.get(label, per_label) for label in labels)
+    return np.array([*of_labels, -1 if latent is None else latent], np.int64)
+
+
+def free_groups(problem: Problem) -> Bools:
+    """The groups whose number of topics training may change."""
+    settings = problem.settings
+    return (given_sizes(settings, problem.layout.labels) < 0) | settings.abilities.grows
+
+
+def is_sized(problem: Problem) -> bool:
+    """Whether a PLDA has topics that the text may not support, and sweeps enough to tell."""
+    settings = problem.settings
+    has_time = settings.num_iterations is None or settings.num_iterations >= FEWEST_SWEEPS
+    may_shrink = free_groups(problem) & (problem.layout.sizes > 1)
+    return has_time and not settings.abilities.grows and bool(may_shrink.any())
+
+
+def whole(topics: Floats) -> Int64s:
+    """At least 1. Single precision first hides last-bit differences between maths libraries."""
+    return np.maximum(topics.astype(np.float32), 1).astype(np.int64)
+
+
+def label_support(problem: Problem) -> Floats:
+    """About how many topics each label's text supports, by its amount, variety and length of documents."""
+    corpus, documents = problem.corpus, problem.label_documents
+    parts = (corpus.lengths * TOKEN_PARTS // np.maximum(corpus.label_counts, 1))[
+        row_of_each(corpus.label_offsets)
+    ]
+    own_parts = np.bincount(corpus.labels, parts, len(documents)).astype(np.int64)
+    tokens = problem.cluster.sum(own_parts) / TOKEN_PARTS
+    share = tokens / np.maximum(documents, 1)  # of one document
+    fullness = np.minimum(share / FULL_DOCUMENT, 1)
+    topics = TOPICS_PER_ROOT * np.cbrt(tokens) * _variety(problem) * fullness**0.75
+    few = np.minimum(tokens / TOKENS_FOR_FEW, FEW_TOPICS) * (share >= SHARE_FOR_FEW)
+    support: Floats = np.minimum(np.maximum(topics, few), documents / DOCUMENTS_PER_TOPIC)
+    return support
+
+
+def _variety(problem: Problem) -> Floats:
+    """Each label's distinct words, over those in as many tokens drawn from the whole corpus; at most 1."""
+    frequencies, words = np.unique(problem.frequencies.tokens, return_counts=True)
+    label_words = problem.label_words
+    amounts, amount_of = np.unique(label_words.column_sums(), return_inverse=True)
+    expected = [(words * (1 - (1 - amount / problem.tokens) ** frequencies)).sum() for amount in amounts]
+    distinct = np.bincount(label_words.columns, minlength=label_words.width)
+    variety: Floats = np.minimum(distinct / np.maximum(np.array(expected), 1)[amount_of], 1)
+    return variety
+
+
+def _latent_topics(problem: Problem, label_sizes: Int64s) -> int:
+    label_tokens = problem.label_words.column_sums()
+    typical_size = int(label_sizes @ label_tokens) / max(int(label_tokens.sum()), 1)
+    saved = LABEL_TOPIC_WORTH * typical_size + int(label_tokens.sum()) / problem.tokens
+    most = min(
+        LATENT_PER_ROOT * np.cbrt(problem.tokens), LATENT_PER_TOKEN * problem.tokens / problem.documents
+    )
+    topics = min(max(MOST_LATENT - saved, USUAL_LATENT), most)
+    return int(whole(np.array(min(topics, problem.documents / DOCUMENTS_PER_TOPIC))))

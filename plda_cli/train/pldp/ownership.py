@@ -21,10 +21,10 @@ def at_home(evidence: Evidence, label_shares: Floats) -> Bools:
     return keeps_to_label
 
 
-def homes(layout: Layout, evidence: Evidence, label_shares: Floats, kept: Bools) -> Int32s:
+def homes(layout: Layout, evidence: Evidence, label_shares: Floats, kept: Bools, free: Bools) -> Int32s:
     """Each topic's group, once latent topics that keep to a label's documents have gone to that label."""
     groups, first_latent = layout.topic_groups.copy(), layout.offsets[-2]
-    belongs = at_home(evidence, label_shares) & kept[first_latent:]
+    belongs = at_home(evidence, label_shares) & kept[first_latent:] & free[:-1, None] & free[-1]
     leaves = np.logical_or.reduce(belongs)
     if leaves.any():
         if np.array_equal(leaves, kept[first_latent:]):

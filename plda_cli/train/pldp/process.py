@@ -11,7 +11,7 @@ from plda_cli.train.settings import MAX_GROUP_TOPICS, Settings
 
 DEFAULT_CONCENTRATION = 1.0
 ROOM = 2.5  # a group's allowance, as a multiple of the topics that its process expects
-FEWEST_TOKENS = 10
+FEWEST_TOKENS = 50  # fewer give no ten words worth reading, with a margin for the sweeps still to come
 SMALLEST_PART = 0.01  # of the size of the topic that a typical token of the group is in
 
 

@@ -18,6 +18,7 @@ from plda_cli.train.pldp.evidence import Evidence
 from plda_cli.train.pldp.moves import DROPPED, Move
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import MAX_GROUP_TOPICS
+from plda_cli.train.sizes import free_groups
 
 SMALL = 0.8  # a doubtful topic is dropped if it is under this part of its group's typical size
 FEWEST_TO_SPLIT = 100  # tokens
@@ -26,6 +27,7 @@ GROWTH = 1.4  # a group that a trial enlarged by this factor had reached its tru
 FAR_OVER = 1.3  # and so had one that it enlarged at all, to this multiple of its allowance
 WORTH_A_TRIAL = 0.08  # of all tokens
 MOST_ROUNDS = 3
+SHORTEST_DOCUMENTS = 16  # tokens on average; in shorter ones the test misses topics that help PLDA to predict
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,16 @@ class Stage(IntEnum):
 class Search:
     def __init__(self, problem: Problem, pace: Pace) -> None:
         self.pace = pace
-        self.allowances = process.allowances(problem)
+        self.grows = problem.settings.abilities.grows  # otherwise it only prunes
+        self.free = free_groups(problem)
+        self.allowances = process.allowances(problem) if self.grows else problem.layout.sizes
         self.label_shares = problem.label_words.column_sums() / problem.tokens
         # A fixed number of sweeps keeps its last third for the layout that was found.
         sweeps = problem.settings.num_iterations
         self.deadline = 2**62 if sweeps is None else 2 * sweeps // 3
-        self.stage = Stage.OPENING if 2 * self.deadline >= pace.first else Stage.DONE
+        searches = problem.origin is None and 2 * self.deadline >= pace.first
+        searches &= self.grows or problem.tokens >= SHORTEST_DOCUMENTS * problem.documents
+        self.stage = Stage.OPENING if searches else Stage.DONE
         self.due = min(pace.first, self.deadline)  # the sweep that the next review follows
         self.reviewed = 0  # and that the last one did
         self.rounds = 0  # of trials that followed settling
@@ -70,21 +76,24 @@ class Search:
 
     def review(self, layout: Layout, words: SparseRows, weigh: Callable[[Int32s], Evidence]) -> Move:
         """Decides the next layout, and when to look again."""
-        roots, evidence = pruning.merge(layout, weigh, self.allowances, self.label_shares)
+        enough = 1.0 if self.grows else pruning.ENOUGH_FOR_PLDA
+        roots, evidence = pruning.merge(layout, weigh, enough, self.allowances, self.label_shares, self.free)
         # A topic that was merged away ranks below even an empty one.
         tokens = np.where(roots == np.arange(len(roots)), evidence.tokens, -1e-9)
         kept = process.worth_keeping(layout, tokens)
         if self.stage == Stage.SETTLING:
-            kept &= ~pruning.doubtful(evidence) | process.worth_keeping(layout, tokens, SMALL)
-        groups = ownership.homes(layout, evidence, self.label_shares, kept)
-        for copies in ownership.common_topics(layout, words, self.label_shares, kept):
+            kept &= ~pruning.doubtful(evidence, enough) | process.worth_keeping(layout, tokens, SMALL)
+        kept |= ~self.free[layout.topic_groups]
+        groups = ownership.homes(layout, evidence, self.label_shares, kept, self.free)
+        movable = kept & self.free[layout.topic_groups] & self.free[layout.latent]
+        for copies in ownership.common_topics(layout, words, self.label_shares, movable):
             roots[np.isin(roots, copies)] = copies[0]
             groups[copies[0]], kept[copies[1:]] = layout.latent, False
         sizes = np.bincount(groups[kept], minlength=len(layout.sizes))
 
         has_time = self.due + self.pace.later <= self.deadline
         to_try = self._to_try(sizes, process.group_sums(layout, tokens)) & (2 * sizes <= MAX_GROUP_TOPICS)
-        split = kept & to_try[groups] & (tokens >= FEWEST_TO_SPLIT) & has_time
+        split = kept & to_try[groups] & (tokens >= FEWEST_TO_SPLIT) & has_time & self.grows
         if split.any():
             self.rounds += self.stage == Stage.SETTLING
             self.stage, self.tried = Stage.ON_TRIAL, np.where(to_try, sizes, self.tried)
