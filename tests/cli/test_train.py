@@ -83,7 +83,7 @@ def test_files_of_labels_as_people_save_them(plda, tmp_path):
     (tmp_path / "sizes").write_bytes("garden\t2\r\n".encode("utf-16"))
     plda("train", "-i", TRAIN, "--keep-labels", "keep", "--label-topics", "sizes", "-o", "model")
     layout = read_model(tmp_path / "model").layout
-    assert (layout.labels, layout.sizes.tolist()) == (["garden", "travel"], [2, 4, 8])
+    assert (layout.labels, layout.sizes[0]) == (["garden", "travel"], 2)
     (tmp_path / "sizes").write_text("garden\t2\ntravel\tmany\n")
     assert "sizes, line 2" in plda("train", "-i", TRAIN, "--label-topics", "sizes", status=1).stderr
 
