@@ -6,6 +6,7 @@ import numpy as np
 
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
+from plda_cli.train.sizes import is_sized
 from plda_cli.train.table import narrow_labels
 
 # Above this many open topics per token, Gibbs reaches a good model sooner than CVB0.
@@ -26,6 +27,10 @@ def default_method(problem: Problem) -> str:
 def make_sampler(problem: Problem, method: str) -> Sampler:
     """Each of these modules has a `make_sampler(problem, method)`."""
     kind = problem.settings.kind
+    if method == "cvb0" and is_sized(problem):
+        from plda_cli.train.pldp.sized import SizedPlda
+
+        return SizedPlda(problem)
     module = kind if kind in ("pldp", "conditional") else method
     sampler: Sampler = import_module(f"plda_cli.train.{module}").make_sampler(problem, method)
     return sampler

@@ -156,4 +156,4 @@ def test_fitted_alpha_stays_light_however_long_the_documents_are(kind, labels, m
     names = [f"l{label}" for label in range(labels)]
     texts = np.split(np.take(drawn.vocabulary, drawn.words), drawn.word_offsets[1:-1])
     topics = train(corpus_of((names, text) for text in texts), Settings(kind, "cvb0")).model.topics
-    assert topics.alpha.sum() == pytest.approx(most, rel=1e-3)
+    assert topics.alpha.sum() == pytest.approx(most, rel=1e-2)

@@ -167,9 +167,6 @@ class Gibbs(Engine):
         return self.topics.astype(np.int32)
 
 
-Chain = Gibbs
-
-
 def pair_keys(offsets: Int64s, topics: Int32s) -> Int64s:
     """Numbers that sort by row, then by topic."""
     return row_of_each(offsets).astype(np.int64) << 32 | topics
