@@ -11,8 +11,8 @@ from rng cimport next_uniform, stream_of
 from scalars cimport i32, i64, u64
 
 
-cdef class Chain:
-    """The topics of one document's tokens at a time. Each thread needs a chain of its own.
+cdef class DocumentSampler:
+    """The topics of one document's tokens at a time. Each thread needs a sampler of its own.
 
     The table gives, for each word, count / (tokens + V beta) in each topic that has it; `floors` is
     beta / (tokens + V beta). Documents are numbered from `first`, and each has its own random stream.
@@ -78,8 +78,14 @@ cdef class Chain:
             self.count(self.topics[place], -1)
         self.floor_mass = self.empty_floor_mass  # so that no rounding passes to the next document
 
-    def tally(self, const i32[::1] words, const i64[::1] offsets, i64 first, sweeps, double[:, ::1] tallies):
-        """Adds each document's tokens in each topic to its row, after each sweep in the range `sweeps`."""
+    def tally(
+        self, const i32[::1] words, const i64[::1] offsets, i64 first, sweeps, double[:, ::1] tallies,
+        i32[::1] last_topics,
+    ):
+        """Adds each document's tokens in each topic to its row, after each sweep in the range `sweeps`.
+
+        `last_topics` gets each token's topic after the last of them.
+        """
         cdef i64 start = sweeps.start, last = sweeps[len(sweeps) - 1], step = sweeps.step
         cdef i64 document, length, place, sweep
         cdef const i32* own
@@ -98,6 +104,8 @@ cdef class Chain:
                     if sweep >= start and (sweep - start) % step == 0:
                         for place in range(length):
                             tallies[document, self.topics[place]] += 1
+                for place in range(length):
+                    last_topics[offsets[document] + place] = self.topics[place]
                 self.clear(length)
 
     def left_to_right(

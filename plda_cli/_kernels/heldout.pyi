@@ -1,6 +1,6 @@
 from plda_cli.core.arrays import Floats, Int32s, Int64s
 
-class Chain:
+class DocumentSampler:
     def __init__(
         self,
         starts: Int64s,
@@ -11,7 +11,7 @@ class Chain:
         seed: int,
         longest: int,
     ) -> None: ...
-    def tally(self, words: Int32s, offsets: Int64s, first: int, sweeps: range, tallies: Floats) -> None: ...
+    def tally(self, words: Int32s, offsets: Int64s, first: int, sweeps: range, tallies: Floats, last_topics: Int32s) -> None: ...
     def left_to_right(
         self,
         words: Int32s,

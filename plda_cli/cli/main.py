@@ -25,6 +25,9 @@ OWN_COMMANDS = {
 MALLET_COMMANDS = {
     "import-file": ("mallet.import_file", "Import one document per line."),
     "import-dir": ("mallet.import_dir", "Import one document per file."),
+    "import-svmlight": ("mallet.import_svmlight", "Import word counts in SVMlight's format."),
+    "info": ("mallet.info", "Print a corpus's labels, words and counts."),
+    "split": ("mallet.split", "Divide a corpus for training, testing and validation."),
     "prune": ("mallet.prune", "Drop rare or common words from a corpus."),
     "train-topics": ("mallet.train_topics", "Fit LDA."),
     "infer-topics": ("mallet.infer_topics", "Find the topics of new documents."),
@@ -32,6 +35,14 @@ MALLET_COMMANDS = {
     "run": ("mallet.run", "Fit Labeled LDA, as cc.mallet.topics.LabeledLDA."),
 }
 COMMANDS = OWN_COMMANDS | MALLET_COMMANDS
+
+# MALLET's other commands, each with what does that job here.
+MALLET_ONLY = {
+    "train-classifier": "`plda train` fits a model that suggests labels",
+    **dict.fromkeys(["classify-file", "classify-dir", "classify-svmlight"], "`plda infer --top 3` suggests labels"),
+    "bulk-load": "use `plda import-file`, which streams, and then `plda prune`",
+    "hlda": "`plda train --type pldp` finds the number of topics, though not a tree of them",
+}
 
 
 def _complete_paths(command: click.Command) -> None:
@@ -58,6 +69,8 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in MALLET_ONLY and not ctx.resilient_parsing:
+            ctx.fail(f"plda does not have MALLET's {args[0]}; {MALLET_ONLY[args[0]]}.")
         name, command, rest = super().resolve_command(ctx, args)
         if command and name in OWN_COMMANDS and not ctx.resilient_parsing:  # MALLET's check themselves
             refuse_dropped_values(command, rest)

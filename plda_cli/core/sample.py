@@ -96,9 +96,12 @@ def ranked_counts(table: SparseRows, most: int | None = None) -> tuple[Int64s, I
     return ends - 1 - entries[spans(offsets[-2::-1], lengths)], offsets_of(lengths)
 
 
-def chain_maker(topics: Topics, seed: int) -> Callable[[int], heldout.Chain]:
+def sampler_maker(topics: Topics, seed: int) -> Callable[[int], heldout.DocumentSampler]:
     """Makes samplers of documents, up to a given length, under these fixed topics."""
     counts = topics.counts
     scale, floor = topics.smoothing
     table = counts.values * scale[counts.columns]
-    return partial(heldout.Chain, counts.offsets, counts.columns, table, floor, topics.alpha, seed)
+    return partial(heldout.DocumentSampler, counts.offsets, counts.columns, table, floor, topics.alpha, seed)
+
+
+chain_maker = sampler_maker

@@ -29,6 +29,8 @@ TEXT_OUTPUTS = {
 _FOUND = shutil.which(
     "mallet", path=os.environ["MALLET_HOME"] + "/bin" if "MALLET_HOME" in os.environ else None
 )
+_PATH = os.pathsep.join([str(Path(_FOUND or ".").resolve().parent), os.environ["PATH"]])  # with conda's Java
+JAVA = shutil.which("java", path=_PATH)
 needs_mallet = pytest.mark.skipif(not _FOUND, reason="MALLET is neither in MALLET_HOME nor on PATH")
 
 
@@ -42,6 +44,7 @@ def theirs(line):
     quick = os.environ | {
         "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         "LC_ALL": "C.UTF-8",
+        "PATH": _PATH,
     }
     command = [Path(_FOUND).resolve(), *shlex.split(line)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=quick)

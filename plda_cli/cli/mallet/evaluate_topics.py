@@ -37,12 +37,12 @@ def command(
     check_outputs(
         [output_prob, None if shares_output else output_doc_probs], [evaluator, input, *options["config"]]
     )
-    model, topics, ids, documents = load(evaluator, input, options["random_seed"], options["num_threads"])
+    model, topics, corpus, documents = load(evaluator, input, options["random_seed"], options["num_threads"])
     if not len(documents.words):
         raise PldaError("the model knows no word of these documents, so there is nothing to score")
     batches = topics.log_probabilities(documents, options["num_particles"], options["use_resampling"])
     by_token = np.concatenate(list(batches))
-    by_document = np.bincount(row_of_each(documents.word_offsets), by_token, len(ids)).astype(np.float64)
+    by_document = np.bincount(row_of_each(documents.word_offsets), by_token, len(corpus)).astype(np.float64)
     total = by_document.sum(keepdims=True)
     for path, lines in (
         (options["show_words"] and "-", tables.word_scores(model.shown_words, documents.words, by_token)),

@@ -1,6 +1,7 @@
 """What `import-file` and `import-dir` share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -37,16 +38,24 @@ def pattern_option(name: str, default: str, help: str) -> Decorator:
     )
 
 
+encoding_option = click.option(
+    "--encoding",
+    default="UTF-8",
+    show_default=True,
+    metavar="NAME",
+    callback=check_encoding,
+    help="Encoding of the text.",
+)
+pipe_option = click.option(
+    "use_pipe_from",
+    "--use-pipe-from-without-rewrite",
+    "--use-pipe-from",
+    metavar="FILE",
+    help="Tokenise as for this corpus, which is left unchanged.",
+)
 import_options = combined(
     file("--output", "Where to write the corpus.", default="text.vectors"),
-    click.option(
-        "--encoding",
-        default="UTF-8",
-        show_default=True,
-        metavar="NAME",
-        callback=check_encoding,
-        help="Encoding of the text.",
-    ),
+    encoding_option,
     flag("--keep-sequence", "Has no effect: token order is always kept.", expose_value=False),
     pattern_option("--token-regex", mallet.TOKEN_PATTERN, "Each match is a token; Java's syntax."),
     flag("--preserve-case", "Keep capital letters. Stop words match in any case."),
@@ -56,7 +65,7 @@ import_options = combined(
     file("--stop-pattern-file", "Drop tokens that match one of these patterns whole."),
     file("--replacement-files", "Lines `a b` (becomes a_b) or `a b<TAB>c` (becomes c).", multiple=True),
     file("--deletion-files", "Phrases to remove, one on each line.", multiple=True),
-    file("--use-pipe-from", "Tokenise as for this corpus, which is left unchanged."),
+    pipe_option,
 )
 
 
@@ -75,10 +84,20 @@ def run_import(
     if options["use_pipe_from"]:
         asked, settings = settings, tokenizer_of(options["use_pipe_from"])
         _warn_of_ignored(asked, settings)
+    write_records(inputs[0], partial(records, settings), settings, options["output"], columns)
+
+
+def write_records(
+    name: str,
+    records: Callable[[Notes], Iterator[Record]],
+    settings: dict[str, Any],
+    output: str,
+    columns: Sequence[str] = (),
+) -> None:
     reader = Reader(ReadOptions(), settings, check_ids=False)
-    source = Source(inputs[0], records(settings, reader.notes), columns)
+    source = Source(name, records(reader.notes), columns)
     with progress_bar("documents") as advance:
-        write_imported(reader, reader.batches([source]), options["output"], progress=advance)
+        write_imported(reader, reader.batches([source]), output, progress=advance)
 
 
 def _warn_of_ignored(asked: dict[str, Any], used: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 
-from plda_cli.cli.mallet.options import file, mallet_command, number, whole
+from plda_cli.cli.mallet.options import file, flag, mallet_command, number, whole
 from plda_cli.cli.options import Number
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
@@ -15,7 +15,7 @@ from plda_cli.text.vocabulary import frequencies, keeping_words
 _UNSUPPORTED = {
     **dict.fromkeys(["training-file", "testing-file", "validation-file", "random-seed"]),
     **dict.fromkeys(["training-portion", "validation-portion", "prune-infogain"]),
-    **dict.fromkeys(["vector-to-sequence", "hide-targets", "reveal-targets"], "false"),
+    **dict.fromkeys(["hide-targets", "reveal-targets"], "false"),
 }
 
 
@@ -26,6 +26,7 @@ _UNSUPPORTED = {
 @whole("--prune-document-freq", 0, "Keep words that are in at least N documents.")
 @number("--min-idf", 0.0, "Drop words whose ln(documents / those that have it) is lower.", Number(0))
 @number("--max-idf", None, "Drop words for which it is higher.", Number(0))
+@flag("--vector-to-sequence", "Has no effect: every corpus is a sequence.", expose_value=False)
 def command(
     input: str,
     output: str,

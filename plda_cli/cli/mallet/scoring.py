@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
@@ -17,8 +18,8 @@ from plda_cli.text.tokenize import differences
 
 def load(
     model_path: str, corpus_path: str, seed: int, threads: int | None
-) -> tuple[Model, FixedTopics, list[str], Documents]:
-    """The model, its sampler, and the documents' ids and known tokens. Words are matched by spelling."""
+) -> tuple[Model, FixedTopics, Corpus, Documents]:
+    """The model, its sampler, the corpus and its known tokens. Words are matched by spelling."""
     model = read_model(model_path)
     if model.abilities.classifies or not 0 < model.topics.alpha.sum() < 1e100:
         raise PldaError(
@@ -40,4 +41,4 @@ def load(
     )
     if wordless := int(np.count_nonzero(documents.lengths == 0)):
         log.warning(f"{counted(wordless, 'document')} with no word that the model knows")
-    return model, FixedTopics(model.topics, seed, threads or available_cores()), corpus.ids, documents
+    return model, FixedTopics(model.topics, seed, threads or available_cores()), corpus, documents

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from typing import Any
 
 from plda_cli.core.corpus import Corpus
@@ -22,7 +22,9 @@ from plda_cli.text.words import compiled
 
 SOURCE = "source"  # the kept column that holds a document's file
 JAVA_MAGIC = b"\xac\xed\x00\x05"
+MOST_COUNTED = 8_000_000  # tokens on a line of counts, which is the most that training takes
 
+_TERM_GAP = re.compile(r"\s+", re.ASCII)
 _LABEL_GAP = re.compile(r",?\s+", re.ASCII)
 _NOT_IN_URI = re.compile(r"""[\0- "#%<>?\[\\\]^`{|}\x7f]""")
 
@@ -31,7 +33,7 @@ def line_records(
     path: str, encoding: str, pattern: str, groups: tuple[int, int, int], label_lists: bool
 ) -> Iterator[Record]:
     """`groups` are the pattern's groups of name, label and text. 0 stands for none."""
-    layout = compiled(f"(?s){translated(pattern)}")
+    layout = compiled(translated(f"(?s){pattern}"))
     if max(groups) > layout.groups:
         raise UsageError(f"--line-regex has no group {max(groups)}; set --name, --label and --data to fit it")
     source, (name, label, data) = display_name(path), groups
@@ -54,6 +56,34 @@ def _listed(cell: str) -> list[str]:
     if "=" in cell:
         labels = [re.sub(r"=[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$", "", label) for label in labels]
     return list(filter(None, labels))
+
+
+def svmlight_records(path: str, encoding: str) -> Iterator[Record]:
+    """Lines `label word:count word:count # comment`, with each word repeated as its count says."""
+    source, ids = display_name(path), (f"array:{number}" for number in count())
+    with open_input(path) as stream:
+        for number, line in enumerate(read_lines(stream, source, encoding), 1):
+            terms, is_commented, _ = line.partition("#")
+            if is_commented and not terms.strip():
+                continue
+            label, *pairs = _TERM_GAP.split(terms)
+            counts = [_counted_word(pair, source, number) for pair in pairs if pair]
+            if sum(times for _, times in counts) > MOST_COUNTED:
+                raise PldaError(f"its counts add up to over {MOST_COUNTED:,}; scale them down", source, number)
+            text = "".join(f"{word} " * times for word, times in counts)
+            yield next(ids), ["1" if label == "+1" else label] * bool(label), text, (), number
+
+
+def _counted_word(pair: str, source: str, line: int) -> tuple[str, int]:
+    word, _, value = pair.rpartition(":")
+    with suppress(ValueError):
+        if word and (times := float(value)) >= 0 and times.is_integer():
+            return word, int(times) * (word != "qid")  # that one numbers a query, and is no word
+    raise PldaError(
+        f"{shown(pair)} is not a word, a colon and a whole count; topic models need counts, not weights",
+        source,
+        line,
+    )
 
 
 def folder_records(folders: Sequence[str], encoding: str, notes: Notes) -> Iterator[Record]:
