@@ -6,7 +6,7 @@ KERNELS := $(wildcard csrc/*.* csrc/*/*.*) setup.py
 DEMO := build/demo
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint sanitize package bench experiments reference clean
+.PHONY: demo test lint mallet sanitize package bench experiments reference clean
 .DELETE_ON_ERROR:
 .PRECIOUS: $(VENV)/with-%
 
@@ -45,14 +45,23 @@ lint: $(VENV)/with-lint $(VENV)/with-report $(VENV)/with-mpi
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# With MALLET_HOME=$PWD/build/mallet, the tests and benchmarks compare our commands with MALLET's.
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))) micromamba)
+mallet: build/mallet/bin/mallet
+build/mallet/bin/mallet:
+	$(CONDA) create --quiet --yes --prefix $(abspath build/mallet) --override-channels --channel conda-forge mallet=2.0.8
+
 # The kernels' tests again, on a copy built with bounds checks and the sanitizers (GCC on Linux).
-sanitize: $(VENV)/with-test
+# Every test takes part unless it is listed here, as one whose time goes to other programs.
+UNSANITIZED := cli report test_docs.py mallet/test_against_mallet.py mallet/test_wrappers.py
+sanitize: $(VENV)/with-report $(VENV)/with-test
 	rm -rf build/sanitize && mkdir -p build/sanitize
-	tar -c --exclude '*.so' csrc plda_cli tests sample_data setup.py pyproject.toml README.md | tar -x -C build/sanitize
+	tar -c --exclude '*.so' benchmarks csrc plda_cli tests sample_data setup.py pyproject.toml README.md LICENSE \
+		| tar -x -C build/sanitize
 	cd build/sanitize && PLDA_CHECKED=1 $(BIN)/python setup.py --quiet build_ext --inplace
 	cd build/sanitize && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python -m pytest --numprocesses auto \
-		tests/train tests/infer tests/evaluate tests/formats tests/text
+		$(UNSANITIZED:%=--ignore tests/%)
 
 # From an sdist to a wheel to a clean environment, and the main job outside the checkout.
 package: $(VENV)/installed

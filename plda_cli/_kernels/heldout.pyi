@@ -11,7 +11,9 @@ class DocumentSampler:
         seed: int,
         longest: int,
     ) -> None: ...
-    def tally(self, words: Int32s, offsets: Int64s, first: int, sweeps: range, tallies: Floats, last_topics: Int32s) -> None: ...
+    def tally(
+        self, words: Int32s, offsets: Int64s, first: int, sweeps: range, tallies: Floats, last_topics: Int32s
+    ) -> None: ...
     def left_to_right(
         self,
         words: Int32s,

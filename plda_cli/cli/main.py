@@ -39,7 +39,9 @@ COMMANDS = OWN_COMMANDS | MALLET_COMMANDS
 # MALLET's other commands, each with what does that job here.
 MALLET_ONLY = {
     "train-classifier": "`plda train` fits a model that suggests labels",
-    **dict.fromkeys(["classify-file", "classify-dir", "classify-svmlight"], "`plda infer --top 3` suggests labels"),
+    **dict.fromkeys(
+        ["classify-file", "classify-dir", "classify-svmlight"], "`plda infer --top 3` suggests labels"
+    ),
     "bulk-load": "use `plda import-file`, which streams, and then `plda prune`",
     "hlda": "`plda train --type pldp` finds the number of topics, though not a tree of them",
 }

@@ -11,6 +11,7 @@ from string import ascii_letters
 _BREAKS = r"\n\r\x85\u2028\u2029"
 _IGNORABLE = r"\x00-\x08\x0e-\x1b\x7f-\x9f\p{Cf}"
 _CASED = r"\p{Lowercase}\p{Uppercase}\p{Lt}"
+_TITLE = r"\p{Titlecase_Letter}"
 _GRAPH = r"[^\p{White_Space}\p{Cc}\p{Cs}\p{Cn}]"
 
 # A shorthand's or POSIX class's members: by default, and with the flag U or the prefix Is.
@@ -39,7 +40,7 @@ _JAVA_ONLY = {
     "Control": r"\p{Cc}",
     "Hex_Digit": _POSIX["XDigit"][1],
     "HexDigit": _POSIX["XDigit"][1],
-    "Titlecase": r"\p{Lt}",
+    "Titlecase": _TITLE,
     "javaAlphabetic": r"\p{Alphabetic}",
     "javaDefined": r"\P{Cn}",
     "javaDigit": r"\p{Nd}",
@@ -53,14 +54,14 @@ _JAVA_ONLY = {
     "javaLowerCase": r"\p{Lowercase}",
     "javaMirrored": r"\p{Bidi_Mirrored}",
     "javaSpaceChar": r"\p{Z}",
-    "javaTitleCase": r"\p{Lt}",
+    "javaTitleCase": _TITLE,
     "javaUpperCase": r"\p{Uppercase}",
     "javaWhitespace": r"\t-\r\x1c-\x1f[\p{Z}--[\xa0\u2007\u202f]]",
 }
 # With the flag i, a class of one case holds every case.
 _CASELESS = dict.fromkeys(["a-z", "A-Z"], "a-zA-Z")
 _CASELESS |= dict.fromkeys([r"\p{Lu}", r"\p{Ll}", r"\p{Lt}"], _JAVA_ONLY["LC"])
-_CASELESS |= dict.fromkeys([r"\p{Lowercase}", r"\p{Uppercase}"], _CASED)
+_CASELESS |= dict.fromkeys([r"\p{Lowercase}", r"\p{Uppercase}", _TITLE], _CASED)
 _CONTROLS = {"a": "\a", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 _QUOTED = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.S)
@@ -173,7 +174,7 @@ class _Translator:
     def _class(self, found: re.Match[str]) -> str:
         letter = found["letter"] or found["short"]
         written = found["name"] or found["initial"] or letter.lower()
-        name = written.removeprefix("Is")
+        name = re.sub("^(Is|gc=|general_category=)", "", written)
         if name in _POSIX:
             members = _POSIX[name]["U" in self._flags or name != written]
         else:

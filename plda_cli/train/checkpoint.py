@@ -4,18 +4,17 @@ The file is NumPy's zip of arrays. Under MPI the other ranks first write files n
 rank 0's file then says which sweep counts, so a kill at any moment leaves a whole set.
 """
 
-import errno
 import fcntl
 import glob
 import hashlib
 import json
 import os
 import time
-import weakref
 import zipfile
 import zlib
 from contextlib import suppress
 from dataclasses import asdict
+from typing import BinaryIO
 
 import numpy as np
 
@@ -43,7 +42,7 @@ class Checkpoint:
         self.path = path
         self.is_live = False  # whether a run has begun that a stop should wait to save
         self.stop_requested = False
-        self._lock: _Lock | None = None
+        self._claim = _Claim(path)
         self._failed_before = False
 
     def resume(self, sampler: Sampler) -> Run | None:
@@ -51,9 +50,7 @@ class Checkpoint:
         self._sampler, self._cluster = sampler, sampler.problem.cluster
         self._identity = _identity(sampler)
         self._due = time.monotonic() + SHORTEST_INTERVAL
-        if self._cluster.rank == 0 and self._lock is None:
-            self._lock = _Lock(self.path)
-        saved = self._read(self.path) if self._cluster.rank == 0 and os.path.exists(self.path) else None
+        saved = self._read(self.path) if self._cluster.rank == 0 and self._claim.take() else None
         sweep, *_ = self._cluster.each(len(saved["run.curve"]) if saved else None)
         if sweep is None:
             return None
@@ -72,7 +69,7 @@ class Checkpoint:
                 SHORTEST_INTERVAL, WORK_PER_SAVE * (time.monotonic() - started)
             )
             if stop:
-                self._unlock()
+                self._claim.release()
                 end = f"the same command resumes from {self.path}"
                 end = f"the checkpoint could not be saved ({failure})" if failure else end
                 raise PldaError(f"stopped after sweep {len(run.curve)}; {end}")
@@ -84,16 +81,10 @@ class Checkpoint:
         self.is_live = not run.finished
 
     def remove(self) -> None:
-        if self._cluster.rank == 0:
-            with suppress(FileNotFoundError):
-                os.unlink(self.path)
+        if self._claim.is_ours():
+            os.unlink(self.path)
+        self._claim.release()
         self._remove_own_files_but(None)
-        self._unlock()
-
-    def _unlock(self) -> None:
-        if self._lock:
-            self._lock.release()
-        self._lock = None
 
     def _own_path(self, sweep: int | str) -> str:
         return f"{self.path}.rank{self._cluster.rank}.sweep{sweep}" if self._cluster.rank else self.path
@@ -101,6 +92,9 @@ class Checkpoint:
     def _save(self, run: Run) -> str | None:
         """Returns why it failed on any rank, in which case the last checkpoint is left whole."""
         path = self._own_path(len(run.curve))
+        is_lost = self._cluster.rank == 0 and os.path.exists(path) and not self._claim.is_ours()
+        if any(list(self._cluster.each(is_lost))):  # by a run that began before our first save
+            raise self._claim.refusal()
         for turn_of_rank_0 in False, True:
             own = self._write(run, path) if turn_of_rank_0 == (self._cluster.rank == 0) else None
             if failures := list(filter(None, self._cluster.each(own))):
@@ -108,6 +102,8 @@ class Checkpoint:
                     with suppress(OSError):
                         os.unlink(path)
                 return failures[0]
+        if self._cluster.rank == 0:
+            self._claim.take()
         self._remove_own_files_but(path)
         return None
 
@@ -131,6 +127,13 @@ class Checkpoint:
                     os.unlink(path)
 
     def _read(self, path: str) -> State:
+        try:
+            return self._checked_arrays(path)
+        except PldaError:
+            self._claim.release()
+            raise
+
+    def _checked_arrays(self, path: str) -> State:
         cure = f"delete it to start afresh, or give {spelled('checkpoint')} another name"
         damaged = PldaError(f"is damaged, or is not a checkpoint; {cure}", path)
         try:
@@ -146,30 +149,43 @@ class Checkpoint:
         return arrays
 
 
-class _Lock:
-    """Keeps other processes off a checkpoint. It has its own file, since each save replaces that one."""
+class _Claim:
+    """Keeps other runs off a checkpoint by a lock on it, which is taken anew after each save replaces it."""
 
-    def __init__(self, checkpoint: str) -> None:
-        path = f"{os.path.realpath(checkpoint)}.lock"
-        while True:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
-            try:
-                fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as error:
-                if error.errno in (errno.EACCES, errno.EAGAIN):  # else the file system has no locks
-                    os.close(descriptor)
-                    cure = f"wait for it, or give {spelled('checkpoint')} another name"
-                    raise PldaError(f"is in use by another run; {cure}", checkpoint) from error
-            if os.fstat(descriptor).st_nlink:  # else its last holder has just removed it
-                break
-            os.close(descriptor)
-        self.release = weakref.finalize(self, self._remove, path, descriptor)
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._file: BinaryIO | None = None
 
-    @staticmethod
-    def _remove(path: str, descriptor: int) -> None:
-        with suppress(OSError):
-            os.unlink(path)
-        os.close(descriptor)
+    def take(self) -> bool:
+        """False if there is no file yet."""
+        self.release()
+        if not os.path.exists(self._path):
+            return False
+        self._file = open(self._path, "r+b")  # noqa: SIM115
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            self.release()
+            raise self.refusal() from error
+        except OSError:
+            pass  # some clusters' file systems have no locks; `is_ours` still notices another run
+        return True
+
+    def is_ours(self) -> bool:
+        with suppress(FileNotFoundError):
+            return self._file is not None and os.path.samestat(
+                os.fstat(self._file.fileno()), os.stat(self._path)
+            )
+        return False
+
+    def refusal(self) -> PldaError:
+        cure = f"wait for it, or give {spelled('checkpoint')} another name"
+        return PldaError(f"is in use by another run; {cure}", self._path)
+
+    def release(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
 
 
 def _seal(arrays: State) -> str:

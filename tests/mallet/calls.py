@@ -29,9 +29,10 @@ TEXT_OUTPUTS = {
 _FOUND = shutil.which(
     "mallet", path=os.environ["MALLET_HOME"] + "/bin" if "MALLET_HOME" in os.environ else None
 )
-_PATH = os.pathsep.join([str(Path(_FOUND or ".").resolve().parent), os.environ["PATH"]])  # with conda's Java
-JAVA = shutil.which("java", path=_PATH)
-needs_mallet = pytest.mark.skipif(not _FOUND, reason="MALLET is neither in MALLET_HOME nor on PATH")
+# With MALLET_HOME set, as in CI, a missing MALLET is a failure.
+needs_mallet = pytest.mark.skipif(
+    not _FOUND and "MALLET_HOME" not in os.environ, reason="MALLET is neither in MALLET_HOME nor on PATH"
+)
 
 
 def ours(line, status=0, stdin=None):
@@ -41,13 +42,20 @@ def ours(line, status=0, stdin=None):
 
 
 def theirs(line):
+    return java(Path(_FOUND).resolve(), *shlex.split(line))
+
+
+def java(*command):
+    """Runs `java`, or a script that does."""
     quick = os.environ | {
         "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         "LC_ALL": "C.UTF-8",
-        "PATH": _PATH,
+        "LD_PRELOAD": "",  # Java cannot run under our sanitizers
+        "PATH": os.pathsep.join([str(Path(_FOUND).resolve().parent), os.environ["PATH"]]),  # conda's own
     }
-    command = [Path(_FOUND).resolve(), *shlex.split(line)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=quick)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=quick)
+    assert not done.returncode, done.stderr
+    return done
 
 
 def outputs(prefix):

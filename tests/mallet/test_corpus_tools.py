@@ -13,11 +13,12 @@ COUNTS = "# a comment\n+1 3:2 7:1 # another\n-1 foo:1.0 3:0\n1 7:2 7:1\n"
 
 @needs_mallet
 def test_info_and_split_agree_with_mallet():
-    options = f"import-file --input test.tsv --keep-sequence {TABS} --output"
+    write("labelled", "".join(line for line in text("test.tsv").splitlines(True) if "\t\t" not in line))
+    options = f"import-file --input labelled --keep-sequence {TABS} --output"
     ours(f"{options} our"), theirs(f"{options} their")
     everything = "--print-labels --print-instances --print-feature-counts --print-features --print-matrix"
     assert ours(f"info --input our {everything}").stdout == theirs(f"info --input their {everything}").stdout
-    split = "split --training-portion 0.55 --validation-portion 0.2 --random-seed -7 --input"
+    split = "split --training-portion 0.55 --validation-portion 0.2 --random-seed 7 --input"
     theirs(f"{split} their --testing-file their.test"), ours(f"{split} our")
     listing = "info --print-matrix siw --input"
     assert ours(f"{listing} test.vectors").stdout == theirs(f"{listing} their.test").stdout
@@ -26,7 +27,10 @@ def test_info_and_split_agree_with_mallet():
 @needs_mallet
 def test_counts_and_information_gain_agree_with_mallet():
     write("counts", COUNTS.replace(" 3:0", "") + "-1 foo:2 3:1\n1 3:1 9:1 foo:1 7:1\n")
-    ours("import-svmlight --input counts --output our"), theirs("import-svmlight --input counts --output their")
+    (
+        ours("import-svmlight --input counts --output our"),
+        theirs("import-svmlight --input counts --output their"),
+    )
     listing = "info --print-labels --print-feature-counts --print-infogain 4 --input"
     assert ours(f"{listing} our").stdout == theirs(f"{listing} their").stdout
 

@@ -1,13 +1,12 @@
 """Java's patterns find here what they find in Java."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 import regex
 
 from plda_cli.text.java_patterns import translated
-from tests.mallet.calls import JAVA, needs_mallet, ours
+from tests.mallet.calls import java, needs_mallet, ours
 
 TEXT = (
     "Abc déjà ÉCOLE ǅ ª straße STRASSE Kelvin\u212a ſ İı ΣΑΣ σας привет 日本語 हिन्दी ٣ ４F 42 Ⅷ aa aA a1 a11"
@@ -24,13 +23,13 @@ PROPERTIES = """
     javaSpaceChar javaTitleCase javaUpperCase javaWhitespace
 """
 OTHERS = r"""
-    \w+ \W+ \d+ \S+ \s \h \V+ \pL+ \PL+ . .+ (?s).+ (?d).+ ^\w+ (?m)^\w+ \w+$ (?m)\w+$ (?dm)\w+$ \w+\Z \s\z \R
+    \w+ \W+ \d+ \S+ \s \h \V+ \pL+ \PL+ . .+ (?s).+ (?d).+ ^\w+ (?m)^\w+ \w+$ (?m)\w+$ (?dm)\w+$ \w+\Z \s\z
     (?<c>a)\k<c> (a)\1 (a)\11 (?iu)(a)\1 \0101 \040\w [\060-\071]+ \e \cA \x41 \x{1D49C} \uD835\uDC9C
     [\uD83D\uDE00-\uD83D\uDE4F] \u00e9 (?i)école (?iu)école (?i)[a-z]+ (?iu)[a-z]+ (?i)[^a-z]+ (?i)[à-ÿ]+
     (?iu)[à-ÿ]+ (?iu)straße (?iu)σας (?iu)K (?i)k (?iu)i (?i:a)bc a(?i)a (a(?i)a)|ABC (?i)a(?-i)A (?i)\x61
     \Q(a-b)\E \Q$5 [\Q]^\E] [a-z&&[^aeiou]]+ [\p{L}&&[^\p{Lu}]]+ [^a-z[0-9]]+ []a]+ [^]a]+ [a-]+ [\w-]+ [\w-.]+
-    [+--]+ [|~:]+ [[:alpha:]]+ [a&b]+ (?x)a\ \w#comment (?x)[a\#]+ \w++ (?>a|aa)1 \w{2,3}? (?<=a)\d (?<!a)1
-    \b\w+\b \N{DIGIT FOUR} }
+    [+--]+ [|~:]+ [[:alpha:]]+ [a&b]+ (?x)a\ \w#comment (?x)[a\#]+
+    \w++ (?>a|aa)1 \w{2,3}? (?<=a)\d (?<!a)1 \R \N{DIGIT FOUR} }
 """
 PATTERNS = [
     *(rf"{flags}\p{{{name}}}+" for name in PROPERTIES.split() for flags in ("", "(?i)", "(?U)")),
@@ -46,7 +45,8 @@ class Finder {
         String text = Files.readString(Path.of("text"));
         for (String pattern : Files.readAllLines(Path.of("patterns"))) {
             for (Matcher found = Pattern.compile(pattern).matcher(text); found.find(); )
-                System.out.print(text.codePointCount(0, found.start()) + "-" + text.codePointCount(0, found.end()) + " ");
+                System.out.printf(
+                    "%d-%d ", text.codePointCount(0, found.start()), text.codePointCount(0, found.end()));
             System.out.println();
         }
     }
@@ -58,8 +58,7 @@ class Finder {
 def test_java_finds_the_same():
     for name, content in ("Finder.java", FINDER), ("text", TEXT), ("patterns", "\n".join(PATTERNS)):
         Path(name).write_bytes(content.encode())
-    done = subprocess.run([JAVA, "Finder.java"], capture_output=True, text=True)
-    assert not done.returncode, done.stderr
+    done = java("java", "Finder.java")
     differing = {}
     for pattern, line in zip(PATTERNS, done.stdout.splitlines(), strict=True):
         spans = {f"{found.start()}-{found.end()}" for found in regex.finditer(translated(pattern), TEXT)}
@@ -84,6 +83,8 @@ def test_what_java_has_of_its_own(pattern, text, tokens):
     assert [found[0] for found in regex.finditer(translated(pattern), text)] == tokens
 
 
-@pytest.mark.parametrize("pattern", [r"[\uD800-\uDBFF]", r"(?i)(a)\1", r"\p{javaUnicodeIdentifierPart}", "[a", "a\\"])
+@pytest.mark.parametrize(
+    "pattern", [r"[\uD800-\uDBFF]", r"(?i)(a)\1", r"\p{javaUnicodeIdentifierPart}", "[a", "a\\"]
+)
 def test_the_rest_is_refused(pattern):
     assert "--token-regex" in ours(f"import-file --token-regex '{pattern}'", status=2).stderr

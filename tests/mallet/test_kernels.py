@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from plda_cli._kernels import scan
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import COUNT_UNIT, Topics
-from plda_cli.core.sample import chain_maker
+from plda_cli.core.sample import sampler_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.mallet.spelling import double
 from plda_cli.infer.documents import Documents
@@ -43,7 +43,7 @@ def enumerated(words):
 
 
 def test_inferred_shares_are_the_posterior_mean():
-    [shares] = FixedTopics(TOPICS, 1, 1).shares(copies(1), 200_000, 10, 1)
+    [(shares, _)] = FixedTopics(TOPICS, 1, 1).shares(copies(1), 200_000, 10, 1)
     assert shares[0] == pytest.approx((enumerated(WORDS)[1] + ALPHA) / (4 + ALPHA.sum()), abs=0.005)
 
 
@@ -70,14 +70,17 @@ def test_resampling_nears_the_exact_likelihood():
 
 
 def test_threads_change_no_result():
-    results = [np.vstack(list(FixedTopics(TOPICS, 1, n).shares(copies(20_000), 3, 0, 1))) for n in (1, 3)]
+    results = [
+        np.vstack([shares for shares, _ in FixedTopics(TOPICS, 1, n).shares(copies(20_000), 3, 0, 1)])
+        for n in (1, 3)
+    ]
     assert np.array_equal(*results)
 
 
 def test_draws_follow_shares_and_words():
     words, drawn = np.zeros(100_000, np.int32), np.empty(100_000, np.int32)
     shares = np.array([0, 2]), np.array([1, 2], np.int32), np.array([0.7, 0.3])
-    chain_maker(TOPICS, 1)(0).draw_from_shares(words, np.array([0, len(words)]), 0, *shares, drawn)
+    sampler_maker(TOPICS, 1)(0).draw_from_shares(words, np.array([0, len(words)]), 0, *shares, drawn)
     weights = PHI[0] * [0, 0.7, 0.3]
     assert np.bincount(drawn) / len(words) == pytest.approx(weights / weights.sum(), abs=0.005)
 

@@ -9,7 +9,7 @@ from plda_cli.train import checkpoint as checkpoints
 from plda_cli.train.checkpoint import Checkpoint
 from plda_cli.train.fit import train
 from plda_cli.train.settings import METHODS, Settings
-from tests.support import SAMPLE, corpus_of
+from tests.support import corpus_of
 
 CORPUS = corpus_of([("ab"[n % 2], [f"w{n % 2}{n * k % 7}" for k in range(12)]) for n in range(30)])
 
@@ -40,17 +40,24 @@ def test_no_altered_array_reaches_a_kernel(tmp_path, kind, method):
                 train(CORPUS, settings, checkpoint=Checkpoint(str(path)))
 
 
-def test_a_second_run_is_refused_while_the_first_has_the_checkpoint(tmp_path, plda):
-    checkpoint, messages = Checkpoint(str(tmp_path / "state")), []
+@pytest.mark.parametrize("has_saved", [True, False])
+def test_two_runs_never_share_a_checkpoint(tmp_path, monkeypatch, has_saved):
+    monkeypatch.setattr(checkpoints, "SHORTEST_INTERVAL", -1)
+    monkeypatch.setattr(checkpoints, "WORK_PER_SAVE", 0)
+    path, settings = tmp_path / "state", Settings("lda", num_iterations=4)
+    first = Checkpoint(str(path))
 
     def watch(run):
-        second = plda("train", "-i", SAMPLE / "train.tsv", "-o", "model", "--checkpoint", "state", status=1)
-        messages.append(second.stderr)
+        if len(run.curve) == 1 + has_saved:
+            stop_early(path, settings, match="in use by another run" if has_saved else "same command resumes")
 
-    train(CORPUS, Settings("lda", num_iterations=1), checkpoint=checkpoint, watch=watch)
-    assert "in use by another run" in messages[0]
-    checkpoint.remove()
-    assert not os.listdir(tmp_path)
+    if has_saved:
+        train(CORPUS, settings, checkpoint=first, watch=watch)
+    else:
+        with pytest.raises(PldaError, match="in use by another run"):
+            train(CORPUS, settings, checkpoint=first, watch=watch)
+    first.remove()
+    assert os.listdir(tmp_path) == ([] if has_saved else ["state"])
 
 
 def test_a_failed_save_ends_no_run(tmp_path, monkeypatch, caplog):

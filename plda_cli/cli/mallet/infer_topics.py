@@ -53,4 +53,6 @@ def command(
             word_offsets=documents.word_offsets,
             context=None,
         )
-        write_state(Sample(known, np.concatenate(last_sample), model.topics.alpha, model.topics.beta), output_state)
+        write_state(
+            Sample(known, np.concatenate(last_sample), model.topics.alpha, model.topics.beta), output_state
+        )

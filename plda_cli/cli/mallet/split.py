@@ -53,7 +53,7 @@ def command(
 
 
 def java_shuffle(count: int, seed: int) -> list[int]:
-    """The order that `Collections.shuffle` gives with `new Random(seed)`, as Java's specification fixes it."""
+    """The order that `Collections.shuffle` gives with `new Random(seed)`, by Java's specification."""
     multiplier, order = 0x5DEECE66D, list(range(count))
     state = seed ^ multiplier
     for size in range(count, 1, -1):

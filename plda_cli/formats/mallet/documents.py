@@ -69,7 +69,9 @@ def svmlight_records(path: str, encoding: str) -> Iterator[Record]:
             label, *pairs = _TERM_GAP.split(terms)
             counts = [_counted_word(pair, source, number) for pair in pairs if pair]
             if sum(times for _, times in counts) > MOST_COUNTED:
-                raise PldaError(f"its counts add up to over {MOST_COUNTED:,}; scale them down", source, number)
+                raise PldaError(
+                    f"its counts add up to over {MOST_COUNTED:,}; scale them down", source, number
+                )
             text = "".join(f"{word} " * times for word, times in counts)
             yield next(ids), ["1" if label == "+1" else label] * bool(label), text, (), number
 
