@@ -18,13 +18,13 @@ format_option = click.option(
 )
 
 
-def labels_option(default: str) -> Decorator:
+def labels_option(default: str | None, described: str | None = None) -> Decorator:
     return click.option(
         "--labels",
         type=click.Choice(["all", "given"]),
         default=default,
-        show_default=True,
-        help="Whether a document may use every label, or only its own and the latent class.",
+        help="Whether a document may use every label, or only its own and the latent class."
+        f"  [default: {described or default}]",
     )
 
 

@@ -1,6 +1,7 @@
 """`plda evaluate`."""
 
 import os
+from typing import Any
 
 import click
 
@@ -10,13 +11,14 @@ from plda_cli.cli.options import Number, output_option, quiet_option, seed_optio
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.evaluate.scoring import METRICS, Options, evaluate
+from plda_cli.evaluate.scores import DETAILS, METRICS, ScoreOptions
+from plda_cli.evaluate.scoring import evaluate
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.label_lists import read_labels
 from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import display_name
 from plda_cli.formats.tables import table_format
-from plda_cli.present.score_tables import DETAILS, detail_table, summary_table
+from plda_cli.present.score_tables import detail_table, summary_table
 from plda_cli.text.tokenize import differences
 
 
@@ -36,6 +38,9 @@ from plda_cli.text.tokenize import differences
 @click.option(
     "--details", type=click.Choice(list(DETAILS)), help="Instead of the summary, a row for each of these."
 )
+@click.option(
+    "--label", metavar="NAME", help="Score only this label: its documents, its topics, its decisions."
+)
 @labels_option("given")
 @click.option(
     "--modelled-labels",
@@ -45,14 +50,14 @@ from plda_cli.text.tokenize import differences
 @click.option(
     "--max-tag-share",
     type=Number(0, 1, min_open=True),
-    default=Options.max_tag_share,
+    default=ScoreOptions.max_tag_share,
     show_default=True,
     help="htjs leaves out held-out tags on more than this share of the documents.",
 )
 @click.option(
     "--num-pairs",
     type=click.IntRange(2, 10**7),
-    default=Options.pairs,
+    default=ScoreOptions.num_pairs,
     show_default=True,
     metavar="N",
     help="Pairs for each htjs figure.",
@@ -60,7 +65,7 @@ from plda_cli.text.tokenize import differences
 @click.option(
     "--num-top-words",
     type=click.IntRange(2, 1000),
-    default=Options.top_words,
+    default=ScoreOptions.num_top_words,
     show_default=True,
     metavar="N",
     help="Words of a topic that coherence judges.",
@@ -78,18 +83,16 @@ def command(
     details: str | None,
     labels: str,
     modelled_labels: str | None,
-    max_tag_share: float,
-    num_pairs: int,
-    num_top_words: int,
     style: str | None,
     num_threads: int | None,
-    random_seed: int,
+    **options: Any,
 ) -> None:
     """Score models on documents that they were not trained on.
 
     \b
       plda evaluate -m docs.model -i test.csv
       plda evaluate -m small.model -m large.model -i test.csv --metric perplexity
+      plda evaluate -m docs.model -i test.csv --label economics
     """
     if details and set(metrics) - {DETAILS[details][0]}:
         raise UsageError(f"--details {details} goes with --metric {DETAILS[details][0]} alone")
@@ -104,13 +107,11 @@ def command(
                 "train models from one corpus to compare them",
                 display_name(path),
             )
-    corpus = read_corpus(inputs, reading, models[0].tokenizer)
+    corpus = read_corpus(inputs, reading, models[0])
     metrics = (DETAILS[details][0],) if details else metrics
-    options = Options(labels == "given", modelled, max_tag_share, num_pairs, num_top_words, random_seed)
+    asked = ScoreOptions(given=labels == "given", modelled_labels=modelled, **options)
     with progress_bar("measures", len(set(metrics or METRICS))) as advance:
-        scores = evaluate(
-            models, corpus, metrics, options, Threads(num_threads or available_cores()), advance
-        )
+        scores = evaluate(models, corpus, metrics, asked, Threads(num_threads or available_cores()), advance)
     names = [os.path.basename(display_name(path)) for path in model_paths]
     if len(set(names)) < len(names):
         names = [f"{number}:{name}" for number, name in enumerate(names, 1)]

@@ -1,23 +1,26 @@
 """`plda infer`."""
 
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.options import output_option, quiet_option, seed_option, threads_option
+from plda_cli.cli.names import names_option
+from plda_cli.cli.options import Number, output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
-from plda_cli.core.errors import UsageError
 from plda_cli.core.log import log
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_batches
 from plda_cli.formats.model import read_model
+from plda_cli.formats.names import read_names
 from plda_cli.formats.tables import table_format
-from plda_cli.infer.attribution import attribution_table
-from plda_cli.infer.borrowing import BY_LABELS
+from plda_cli.infer.question import BY, BY_LABELS, Question
 from plda_cli.infer.stream import Inference
-from plda_cli.present.share_tables import breadth_table, group_table, share_table
+from plda_cli.present.share_tables import answer_chunks
+
+MOST_RANKS = 2**31
 
 
 @click.command("infer")
@@ -26,24 +29,42 @@ from plda_cli.present.share_tables import breadth_table, group_table, share_tabl
 @output_option("the results")
 @click.option(
     "--by",
-    type=click.Choice(["label", "topic", "word", "document"]),
-    default="label",
-    show_default=True,
-    help="Shares of labels or of topics, each word's label, or each document's interdisciplinarity.",
+    type=click.Choice(BY),
+    help="Shares of labels or of topics, each word's label, or each document's interdisciplinarity."
+    "  [default: label; topic with --within or a model without labels]",
 )
-@labels_option("all")
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N highest shares, ranked.")
+@labels_option(None, "all; given with --within")
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Only the N likeliest labels or largest shares."
+)
+@click.option("--predict", is_flag=True, help="The set of labels that each document probably has.")
+@click.option(
+    "--min-probability",
+    type=Number(0, 1),
+    metavar="X",
+    help="With --predict or --top: only labels with at least this probability.",
+)
 @click.option(
     "--group-by",
     metavar="COLUMN",
-    help="Sum by a kept column, or with `labels` by the documents' own labels.",
+    help="Sum by a column, or with `labels` by the documents' own labels.",
+)
+@click.option("--intervals", is_flag=True, help="With --group-by: a 95% interval for every share.")
+@click.option(
+    "--trend", metavar="COLUMN", help="The slope of every share along a column of numbers or dates."
+)
+@click.option(
+    "--within",
+    metavar="LABEL",
+    help="With --group-by or --trend: only this label's documents, and shares among its topics.",
 )
 @click.option(
     "--borrowed",
     is_flag=True,
-    help="With --group-by: count only labels that a document does not carry, so who borrows from whom.",
+    help="With --group-by or --trend: count only labels that a document does not carry.",
 )
 @click.option("--untransformed", is_flag=True, help="With --by topic and a conditional model: θ, not Tθ.")
+@names_option
 @format_option
 @threads_option()
 @seed_option
@@ -53,53 +74,35 @@ def command(
     inputs: tuple[str, ...],
     reading: ReadOptions,
     output: str,
-    by: str,
-    labels: str,
     top: int | None,
-    group_by: str | None,
-    borrowed: bool,
-    untransformed: bool,
+    names_path: str | None,
     style: str | None,
     num_threads: int | None,
     random_seed: int,
+    **asked: Any,
 ) -> None:
-    """Find the labels and topics of documents: one result each, in input order.
+    """Find the labels and topics of documents, or sum them up by a column.
 
     \b
       plda infer -m docs.model -i new.csv --top 3
       plda infer -m docs.model -i new.csv --by word
-      plda infer -m docs.model -i docs.corpus --group-by labels --borrowed
+      plda infer -m docs.model -i docs.csv --group-by labels --borrowed
+      plda infer -m docs.model -i docs.csv --within economics --trend year
 
     Nothing is drawn at random, so the seed has no effect.
     """
-    if by in ("word", "document") and (top or group_by is not None):
-        raise UsageError(f"{'--top' if top else '--group-by'} goes with --by label or --by topic")
-    if borrowed and (group_by is None or by != "label" or labels != "all"):
-        raise UsageError("--borrowed goes with --group-by, --by label and --labels all")
-    check_paths([model_path], inputs, reading, output)
+    question = Question(top=top and min(top, MOST_RANKS), **asked)
+    check_paths([model_path, *filter(None, [names_path])], inputs, reading, output)
     style = table_format(style, output)
     model = read_model(model_path)
-    if untransformed and (by != "topic" or model.kind != "conditional"):
-        raise UsageError("--untransformed goes with --by topic and a conditional model")
-    if not model.layout.labels and (by == "document" or borrowed or (by == "label" and top)):
-        raise UsageError("this model has no labels; use --by topic")
-    if not model.layout.labels and by == "label":
+    question, names = question.settled(model), read_names(names_path, model.layout)
+    if not model.layout.labels and question.by == "label":
         log.warning("this model has no labels, so all is latent; --by topic gives its topics' shares")
-    reading = replace(reading, needed_column=None if group_by == BY_LABELS else group_by)
-    batches = read_batches(inputs, reading, model.tokenizer, keep_text=by == "word")
+    reading = replace(reading, needed_column=None if question.column == BY_LABELS else question.column)
+    batches = read_batches(inputs, reading, model, keep_text=question.by == "word")
     with progress_bar("documents") as advance:
-        threads = Threads(num_threads or available_cores())
-        inference = Inference(model, labels == "given", threads, advance, ranked=top or 0)
-        if by == "word":
-            chunks = attribution_table(inference, batches, style)
-        elif by == "document":
-            chunks = breadth_table(inference, batches, style)
-        elif group_by is not None:
-            chunks = group_table(
-                inference, batches, group_by, by == "topic", untransformed, top, style, borrowed
-            )
-        else:
-            chunks = share_table(inference, batches, by == "topic", untransformed, top, style)
-        write_chunks(output, chunks)
-    uses_labels = labels == "given" or by == "document" or group_by is not None
-    inference.coverage.report(labels_matter=uses_labels)
+        inference = Inference.asked(
+            model, question, Threads(num_threads or available_cores()), advance, names
+        )
+        write_chunks(output, answer_chunks(inference, batches, question, style))
+    inference.coverage.report(labels_matter=question.uses_labels)

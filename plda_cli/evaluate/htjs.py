@@ -14,9 +14,9 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
 from plda_cli.infer.documents import Documents, ranges_of
+from plda_cli.infer.shares import stacked
 
-PAIRS = 20_000
-SMALLEST_SUBTAG = 6  # documents
+PAIRS = 20_000  # a mean overlap is then good to about 0.001
 
 Pairs = tuple[Int64s, Int64s]
 
@@ -124,34 +124,13 @@ def _tf_idf(corpus: Corpus) -> SparseRows:
                 width,
             )
         )
-    counts = _stacked(parts)
+    counts = stacked(parts, width)
     weights = np.log(len(corpus) / np.maximum(np.bincount(counts.columns, minlength=width), 1))
     return replace(counts, values=counts.values * weights[counts.columns])
-
-
-def _stacked(parts: list[SparseRows]) -> SparseRows:
-    offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
-    columns, values = (
-        np.concatenate([part.columns for part in parts]),
-        np.concatenate([part.values for part in parts]),
-    )
-    return SparseRows(offsets, columns, values, parts[0].width)
 
 
 def signatures(answers: Answers, documents: Documents, threads: Threads) -> SparseRows:
     """Each document's topic shares."""
     ranges = ranges_of(documents.word_offsets, answers.width)
-    return _stacked(threads.map(lambda rows: answers.topic_shares(documents.part(*rows)), ranges))
-
-
-def subtag_members(
-    shares: SparseRows, topic_groups: np.ndarray, carries: Bools
-) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of topic and document: the topic holds half or more of a label that the document `carries`."""
-    shares = kept_entries(shares, carries)
-    rows = row_of_each(shares.offsets)
-    runs = np.cumsum(
-        (np.diff(topic_groups[shares.columns], prepend=-1) != 0) | (np.diff(rows, prepend=-1) != 0)
-    )
-    leads = 2 * shares.values >= np.bincount(runs, shares.values)[runs]
-    return shares.columns[leads], rows[leads]
+    parts = threads.map(lambda rows: answers.topic_shares(documents.part(*rows)), ranges)
+    return stacked(parts, parts[0].width)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plda_cli.core.arrays import Int64s
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Model, Topics
@@ -18,23 +19,40 @@ from plda_cli.infer.fold_in import FoldIn
 class Completion(NamedTuple):
     log_likelihood: float  # of all scored tokens
     scored: int
-    unanswered: int  # tokens that were to be scored, in documents with no topic open to them
+    unigram_log_likelihood: float  # of the same tokens, under plain word frequencies
 
     @property
     def perplexity(self) -> float:
         if not self.scored:
-            raise PldaError("perplexity needs a document with two known words and a topic open to it")
+            raise PldaError("perplexity needs a document with two words that the model knows")
         return math.exp(-self.log_likelihood / self.scored)
 
+    @property
+    def unigram_perplexity(self) -> float:
+        return math.exp(-self.unigram_log_likelihood / self.scored)
 
-def complete_documents(answers: Answers, documents: Documents, threads: Threads | None = None) -> Completion:
+
+def is_damped(model: Model) -> bool:
+    """Whether its topics were fitted to weights, so that they are no model of how often words occur."""
+    return model.topics.details.get("token_scale") is not None
+
+
+def complete_documents(
+    answers: Answers, documents: Documents, threads: Threads | None = None, word_counts: Int64s | None = None
+) -> Completion:
+    """The unigram's figure needs the training corpus's `word_counts`."""
+    counts = None if word_counts is None else np.maximum(word_counts, 1)
+    logs = None if counts is None else np.log(counts / counts.sum())
+
     def score(rows: tuple[int, int]) -> Completion:
-        probabilities = answers.complete(*documents.part(*rows).halves())
-        scored = probabilities[probabilities > 0]
-        return Completion(float(np.log(scored).sum()), len(scored), len(probabilities) - len(scored))
+        seen, unseen = documents.part(*rows).halves()
+        probabilities = answers.complete(seen, unseen)
+        scored = probabilities > 0
+        unigram = math.nan if logs is None else float(logs[unseen.words[scored]].sum())
+        return Completion(float(np.log(probabilities[scored]).sum()), int(scored.sum()), unigram)
 
     parts = (threads or Threads()).map(score, ranges_of(documents.word_offsets, answers.width))
-    return Completion(*map(sum, zip(Completion(0.0, 0, 0), *parts, strict=True)))
+    return Completion(*map(sum, zip(Completion(0.0, 0, 0.0), *parts, strict=True)))
 
 
 def perplexity(model: Model, corpus: Corpus, given: bool = True, threads: Threads | None = None) -> float:

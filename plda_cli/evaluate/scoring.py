@@ -1,47 +1,39 @@
 """Runs the measures on one or more models, with one yardstick."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.fingerprint import fingerprint
+from plda_cli.core.layout import LATENT, Layout
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
-from plda_cli.core.sparse import SparseRows
+from plda_cli.core.parameters import spelled
+from plda_cli.core.rules import OneOf
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import htjs
-from plda_cli.evaluate.coherence import TOP_WORDS, coherence
-from plda_cli.evaluate.labels import score_labels
-from plda_cli.evaluate.perplexity import complete_documents
+from plda_cli.evaluate.baselines import commonest_scores
+from plda_cli.evaluate.coherence import coherence, distinct_share, exclusivity, word_lists
+from plda_cli.evaluate.labels import LabelScores, score_model
+from plda_cli.evaluate.perplexity import complete_documents, is_damped
+from plda_cli.evaluate.scores import METRICS, ScoreOptions, Scores, mean_of
+from plda_cli.evaluate.subtags import score_subtags
 from plda_cli.evaluate.yardstick import known_to_all, on_shared_words
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Coverage, Documents, Matcher, carried
+from plda_cli.infer.documents import Coverage, Documents, Matcher
 from plda_cli.infer.factory import answers_for, matcher_for
-
-METRICS = ("perplexity", "labels", "coherence", "htjs")
-
-
-@dataclass(frozen=True)
-class Options:
-    given: bool = True  # whether perplexity may use the documents' labels
-    modelled: Sequence[str] | None = None  # the tags that are not held out; None: the models' labels
-    max_tag_share: float = 1.0
-    pairs: int = htjs.PAIRS
-    top_words: int = TOP_WORDS
-    seed: int = 1
+from plda_cli.infer.question import group_of
+from plda_cli.infer.shares import carrying
+from plda_cli.infer.topics import empty_topics, top_rows
 
 
-@dataclass
-class Scores:
-    """One model's. `details` has the rows of each table in `results.DETAILS` that was measured."""
-
-    values: dict[str, float] = field(default_factory=dict)
-    details: dict[str, list[list[Any]]] = field(default_factory=dict)
+def Options(given: bool = True, seed: int = 1) -> ScoreOptions:
+    return ScoreOptions(given=given, random_seed=seed)
 
 
 class _NotApplicable(PldaError):
@@ -58,20 +50,18 @@ class _Entrant:
             self._answers = {given: answers_for(self.model, given)}  # one at a time, as they are large
         return self._answers[given]
 
-    def record(self, **values: float | None) -> None:
-        self.scores.values |= {name: value for name, value in values.items() if value is not None}
-
 
 def evaluate(
     models: list[Model],
     corpus: Corpus,
     metrics: Sequence[str] = (),
-    options: Options | None = None,
+    options: ScoreOptions | None = None,
     threads: Threads | None = None,
     advance: Callable[[int], None] = lambda measures: None,
 ) -> list[Scores]:
     """With no `metrics`, all that apply."""
-    run = _Evaluation(models, corpus, options or Options(), threads or Threads(), bool(metrics))
+    metrics = [OneOf(METRICS).checked("metric", metric) for metric in metrics]
+    run = _Evaluation(models, corpus, options or ScoreOptions(), threads or Threads(), bool(metrics))
     for metric in METRICS:
         try:
             if metric in (metrics or METRICS):
@@ -84,137 +74,165 @@ def evaluate(
     found = [entrant.scores for entrant in run.entrants]
     if not any(scores.values for scores in found):
         raise PldaError("no measure applies to these documents; give more text that the model knows")
-    if any({"perplexity", "accuracy"} & scores.values.keys() for scores in found) and any(
-        model.fingerprint == run.fingerprint for model in models
+    if any({"perplexity", "accuracy"} & scores.values.keys() for scores in found) and fingerprint(corpus) in (
+        model.fingerprint for model in models
     ):
         log.warning(
             "these are the training documents, so perplexity and label scores are too good; "
-            "hold some out with `plda import --holdout`"
+            "score documents that were held out"
         )
     return found
 
 
-def _mean(values: Sequence[float]) -> float | None:
-    known = [value for value in values if value == value]
-    return sum(known) / len(known) if known else None
-
-
 class _Evaluation:
     def __init__(
-        self, models: list[Model], corpus: Corpus, options: Options, threads: Threads, asked: bool
+        self, models: list[Model], corpus: Corpus, options: ScoreOptions, threads: Threads, asked: bool
     ) -> None:
-        self._options, self._threads, self._asked, self._read = options, threads, asked, corpus
+        self._options, self._threads, self._asked = options, threads, asked
         self.entrants = list(map(_Entrant, on_shared_words(models)))
         self._corpus = known_to_all(corpus, models)
         self._labels = list(dict.fromkeys(label for model in models for label in model.layout.labels))
-        matcher = Matcher([], self._labels)
-        self._truth = matcher.match(self._corpus, words=False)
+        self._matcher = Matcher([], self._labels)
+        self._truth = self._matcher.match(self._corpus, words=False)
         coverage = Coverage()
-        coverage.add(corpus, self._truth, matcher)
+        coverage.add(corpus, self._truth, self._matcher)
         if not coverage.known:
             raise PldaError("the documents have no word that the model knows, so there is nothing to score")
-        if not self._labels:
-            coverage.unknown_labels.clear()
         coverage.report(
-            labels_matter=options.modelled is None and 2 * len(self._truth.labels) > len(corpus.labels)
+            labels_matter=options.modelled_labels is None and 2 * len(self._truth.labels) > len(corpus.labels)
         )
-
-    @cached_property
-    def fingerprint(self) -> int:
-        return fingerprint(self._read)
+        self._label: str | None = None
+        self._chosen: Bools | None = None  # the documents of the one label that is scored
+        if options.label is not None:
+            every = Layout(self._labels, np.empty(0, np.int64))
+            group = group_of(every, options.label)
+            self._label = every.group_names[group]
+            self._chosen = None if self._label == LATENT else carrying(self._truth, group)
+        skipped = corpus.lengths - self._corpus.lengths
+        self._skipped = int((skipped if self._chosen is None else skipped[self._chosen]).sum())
 
     def measure(self, metric: str) -> None:
         (self._perplexity, self._label_scores, self._coherence, self._htjs)[METRICS.index(metric)]()
 
-    def _perplexity(self) -> None:
-        if len({entrant.model.stemmer for entrant in self.entrants}) > 1:
-            raise _NotApplicable("perplexity does not compare models with different stemmers")
-        given, corpus = self._options.given, self._corpus
-        if given and len(self.entrants) > 1:
-            answered = np.all([self._answered(entrant) for entrant in self.entrants], axis=0)
-            corpus = corpus if answered.all() else corpus.select(np.flatnonzero(answered))
-        for entrant in self.entrants:
-            done = complete_documents(entrant.answers(given), entrant.matcher.match(corpus), self._threads)
-            if not done.scored:
-                raise _NotApplicable(
-                    "perplexity needs a document with two known words and a topic open to it; "
-                    "for documents without labels, try --labels all"
-                )
-            entrant.record(
-                perplexity=done.perplexity,
-                scored_tokens=done.scored,
-                skipped_tokens=len(self._read.words) - len(self._corpus.words),
-            )
-        if closed := int((self._corpus.lengths // 2).sum()) - done.scored:
-            log.warning(
-                f"perplexity leaves out {counted(closed, 'token')} with no topic open; try --labels all"
-            )
-        if given and self._labels and not len(self._truth.labels):
-            log.warning("no document has a label of the model to guide perplexity; try --labels all")
+    def _within(self, documents: Documents) -> Documents:
+        if self._chosen is not None and not self._chosen.any():
+            raise _NotApplicable(f"no document has the label {self._label!r}")
+        return documents if self._chosen is None else documents.select(self._chosen)
 
-    def _answered(self, entrant: _Entrant) -> np.ndarray:
-        """Which documents have a topic open to them."""
-        model = entrant.model
-        if model.layout.sizes[-1] or model.settings.get("unlabeled") == "all":
-            return np.ones(len(self._corpus), bool)
-        return np.diff(entrant.matcher.match(self._corpus, words=False).label_offsets) > 0
+    def _perplexity(self) -> None:
+        entrants = [entrant for entrant in self.entrants if not is_damped(entrant.model)]
+        if not entrants:
+            raise _NotApplicable(
+                "a damped conditional model has no perplexity, as it does not model real counts; "
+                f"train with {spelled('variant', 'paper')} for one"
+            )
+        if len({entrant.model.stemmer for entrant in entrants}) > 1:
+            raise _NotApplicable("perplexity does not compare models with different stemmers")
+        for entrant in entrants:
+            documents = self._within(entrant.matcher.match(self._corpus))
+            answers = entrant.answers(self._options.given)
+            done = complete_documents(answers, documents, self._threads, entrant.model.word_counts)
+            if not done.scored:
+                raise _NotApplicable("perplexity needs a document with two words that the model knows")
+            entrant.scores.record(
+                perplexity=done.perplexity,
+                perplexity_unigram=done.unigram_perplexity,
+                scored_tokens=done.scored,
+                skipped_tokens=self._skipped,
+            )
 
     def _label_scores(self) -> None:
-        if not self._labels:
-            raise _NotApplicable("label scores need a model with labels")
+        if not self._labels or self._label == LATENT:
+            raise _NotApplicable("label scores need a model with labels, and the latent class is none")
         if not len(self._truth.labels):
             raise _NotApplicable("label scores need documents that carry a label of the model")
-        one_each = bool(np.diff(self._truth.label_offsets).max() == 1)
-        names = [*self._labels, None]
         for entrant in self.entrants:
-            model = entrant.model
-            if not model.layout.labels:
-                continue
-            documents = entrant.matcher.match(self._corpus)
-            documents = replace(documents, labels=self._truth.labels, label_offsets=self._truth.label_offsets)
-            numbers = Matcher([], self._labels).label_numbers(model.layout.labels)
-            classifies = model.kind == "conditional"
-            found = score_labels(
-                entrant.answers(False),
-                documents,
-                numbers,
-                len(self._labels),
-                one_each or classifies,
-                self._threads,
-            )
-            overall = found.overall
-            log_loss = overall.pop("log_loss")
-            entrant.record(
-                **overall, log_loss=log_loss if classifies else None, labelled_documents=found.documents
-            )
-            columns = (values.tolist() for values in (found.carried, found.predicted, *found.per_label))
-            entrant.scores.details["labels"] = sorted(map(list, zip(self._labels, *columns, strict=True)))
-            confusion = [
-                [names[label], names[first], count] for (label, first), count in found.confusion.items()
-            ]
-            entrant.scores.details["confusion"] = sorted(confusion, key=lambda row: (row[0], row[1] or ""))
+            if entrant.model.layout.labels:
+                self._score_labels(entrant)
+
+    def _score_labels(self, entrant: _Entrant) -> None:
+        model, scores, truth = entrant.model, entrant.scores, self._truth
+        documents = entrant.matcher.match(self._corpus)
+        documents = replace(documents, labels=truth.labels, label_offsets=truth.label_offsets)
+        numbers = self._matcher.label_numbers(model.layout.labels)
+
+        def scored(some: Documents) -> LabelScores:
+            return score_model(model, entrant.answers(False), some, numbers, len(self._labels), self._threads)
+
+        within, found = self._within(documents), scored(documents)
+        scores.details |= self._label_details(found)
+        left_out = set() if model.abilities.classifies else {"log_loss"}
+        if self._label is not None:
+            ((_, carried, _, precision, recall, f1),) = scores.details["labels"]
+            always = 2 * carried / (carried + found.documents)
+            scores.record(precision=precision, recall=recall, f1=f1, f1_always=always)
+            found, left_out = scored(within), left_out | {"micro_f1", "macro_f1"}
+        uses = np.bincount(numbers, model.label_documents, len(self._labels)).astype(np.int64)
+        usual = min(max(round(uses.sum() / max(model.documents, 1)), 1), len(uses))
+        for name, baseline in commonest_scores(uses, usual, within).items():
+            if name not in left_out:
+                scores.record(**{name: found.overall[name], f"{name}_commonest": baseline})
+        scores.record(labelled_documents=found.documents)
+
+    def _label_details(self, found: LabelScores) -> dict[str, list[list[Any]]]:
+        names = [*self._labels, None]
+        columns = (values.tolist() for values in (found.carried, found.predicted, *found.per_label))
+        labels = sorted(map(list, zip(self._labels, *columns, strict=True)))
+        confusion = [[names[label], names[first], count] for (label, first), count in found.confusion.items()]
+        confusion.sort(key=lambda row: (row[0], row[1] or ""))
+        return {
+            name: [row for row in rows if self._label in (None, row[0])]
+            for name, rows in (("labels", labels), ("confusion", confusion))
+        }
 
     def _coherence(self) -> None:
         for entrant in self.entrants:
-            found = coherence(entrant.model, entrant.matcher.match(self._corpus), self._options.top_words)
-            npmi, umass = found.npmi.tolist(), found.umass.tolist()
-            if _mean(npmi) is None:
-                raise _NotApplicable("coherence needs two top words of some topic in the documents")
-            entrant.record(npmi=_mean(npmi), umass=_mean(umass))
-            rows = zip(entrant.model.layout.topic_names, npmi, umass, strict=True)
-            entrant.scores.details["topics"] = [
-                [name, _mean([one]), _mean([other])] for name, one, other in rows
-            ]
+            if self._label is None or self._label in entrant.model.layout.group_names:
+                self._judge_topics(entrant)
+        if not any("npmi" in entrant.scores.values for entrant in self.entrants):
+            raise _NotApplicable("coherence needs two top words of some topic in the documents")
+
+    def _judge_topics(self, entrant: _Entrant) -> None:
+        model, layout = entrant.model, entrant.model.layout
+        tops, real = top_rows(model.topics.counts, self._options.num_top_words), ~empty_topics(model)
+        topics = np.arange(layout.num_topics)
+        if self._label is not None:
+            topics = topics[layout.topic_groups == layout.group_names.index(self._label)]
+        lists = word_lists(tops)[topics]
+        commonest = np.argsort(-model.word_counts, kind="stable")[: lists.shape[1]]
+        documents = entrant.matcher.match(self._corpus)
+        npmi, umass = coherence(
+            np.vstack([lists, commonest]), documents, len(model.vocabulary), self._threads
+        )
+        own = {"npmi": npmi[:-1], "umass": umass[:-1], "exclusivity": exclusivity(model, tops, real)[topics]}
+        counts = real[topics] if real[topics].any() else np.ones(len(topics), bool)
+        if mean_of(own["npmi"][counts].tolist()) is None:
+            return
+        entrant.scores.record(
+            **{name: mean_of(values[counts].tolist()) for name, values in own.items()},
+            npmi_commonest=mean_of([float(npmi[-1])]),
+            umass_commonest=mean_of([float(umass[-1])]),
+            exclusivity_alike=1 / max(int(real.sum()), 1),
+            distinct_words=distinct_share(lists[counts]),
+            distinct_words_alike=1 / int(counts.sum()),
+            topics=int(counts.sum()),
+        )
+        columns = (values.tolist() for values in (*own.values(), model.topics.tokens[topics]))
+        entrant.scores.details["topics"] = [
+            [layout.topic_names[topic], *(mean_of([cell]) for cell in cells)]
+            for topic, *cells in zip(topics.tolist(), *columns, strict=True)
+        ]
 
     def _htjs(self) -> None:
-        options = self._options
-        modelled = set(self._labels if options.modelled is None else options.modelled)
-        tags = htjs.HeldOutTags(self._corpus, modelled, options.max_tag_share, options.seed, options.pairs)
-        taking_part = int(tags.takes_part.sum())
+        options, named = self._options, self._options.modelled_labels
+        modelled = set(self._labels if named is None else named)
+        tags = htjs.HeldOutTags(
+            self._corpus, modelled, options.max_tag_share, options.random_seed, options.num_pairs
+        )
         # A few stray labels in a test set are no held-out tags, unless the user says so.
-        if taking_part < (2 if self._asked or options.modelled else max(2, len(self._corpus) / 2)):
+        if tags.takes_part.sum() < (2 if self._asked or named else max(2, len(self._corpus) / 2)):
             raise _NotApplicable(
-                "htjs needs documents with tags that are not modelled; see train --keep-labels"
+                f"htjs needs documents with tags that are not modelled; train with {spelled('keep_labels')}"
             )
         if leaked := set(self._labels) - modelled:
             log.warning(
@@ -223,37 +241,4 @@ class _Evaluation:
         for entrant in self.entrants:
             documents = entrant.matcher.match(self._corpus)
             shares = htjs.signatures(entrant.answers(True), documents, self._threads)
-            subtags = self._subtags(tags, entrant.model, shares, documents)
-            every = [subtag.htjs for own in subtags.values() for subtag in own]
-            entrant.record(
-                htjs_random=float(tags.random_scores.mean()),
-                htjs_tag=_mean([tag.htjs for tag in tags.tags]),
-                htjs_subtag=_mean(every),
-                htjs_correlation=tags.correlation(htjs.cosines(shares, tags.random_pairs)),
-                htjs_correlation_tfidf=tags.baselines[0],
-                htjs_correlation_tags=tags.baselines[1],
-            )
-            random = float(tags.random_scores.mean())
-            rows = entrant.scores.details["tags"] = []
-            for tag in tags.tags:
-                own = [subtag.htjs for subtag in subtags.get(tag.name, [])]
-                changes = [
-                    score / random - 1 if random and score is not None else None
-                    for score in (tag.htjs, _mean(own))
-                ]
-                rows.append([*tag, changes[0], len(own), _mean(own), changes[1]])
-            entrant.scores.details["subtags"] = [list(subtag) for own in subtags.values() for subtag in own]
-
-    @staticmethod
-    def _subtags(
-        tags: htjs.HeldOutTags, model: Model, shares: SparseRows, documents: Documents
-    ) -> dict[str, list[htjs.Tag]]:
-        layout = model.layout
-        by_label = SparseRows(
-            shares.offsets, layout.topic_groups[shares.columns], shares.values, layout.latent + 1
-        )
-        members = htjs.subtag_members(shares, layout.topic_groups, carried(by_label, documents))
-        found: dict[str, list[htjs.Tag]] = {}
-        for topic, subtag in tags.within(layout.topic_names, *members, htjs.SMALLEST_SUBTAG).items():
-            found.setdefault(layout.labels[layout.topic_groups[topic]], []).append(subtag)
-        return found
+            score_subtags(entrant.scores, tags, entrant.model.layout, shares, documents, self._label)

@@ -1,21 +1,25 @@
 """Results as TSV, CSV, JSON Lines, or aligned for a terminal."""
 
+import codecs
 import json
 import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 from plda_cli._kernels import numtext
 from plda_cli.core.arrays import offsets_of
-from plda_cli.formats.escapes import escape
-from plda_cli.formats.streams import format_suffix
+from plda_cli.formats.escapes import escape, escape_item
+from plda_cli.formats.streams import format_suffix, is_terminal
 
 FORMATS = ("tsv", "csv", "jsonl")
 ALIGNED = "aligned"
 DELIMITERS = {"tsv": "\t", "csv": ","}
 SUFFIXES = {"tsv": "tsv", "tab": "tsv", "csv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl"}
+HELD_BYTES = 1 << 24  # of a CSV table that waits in memory; the rest waits in a temporary file
 
 # Some locales' spreadsheets start a new cell at a semicolon, and some at a tab, whatever the quotes say.
 _FORMULA = re.compile(r"^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -26,7 +30,7 @@ _LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
 def table_format(chosen: str | None, output: str) -> str:
     """`--format`, or else what the output's suffix or its being a terminal suggests."""
     if output == "-":
-        return chosen or (ALIGNED if sys.stdout.isatty() else "tsv")
+        return chosen or (ALIGNED if is_terminal(sys.stdout) else "tsv")
     return chosen or SUFFIXES.get(format_suffix(output), "tsv")
 
 
@@ -44,24 +48,38 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _tsv_cell(text: str) -> str:
+    """pandas takes a quote at a cell's start to open a string, and R one anywhere."""
+    return _quoted(escape(text)) if '"' in text else escape(text)
+
+
 def _csv_cell(text: str) -> str:
     text = _FORMULA.sub("'", text)
-    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
+    return _quoted(text) if re.search('[",;\t\r\n]', text) else text
 
 
 # For each format: what may need escaping, and how. JSON's quotes are left to the caller.
 _ESCAPES: dict[str, tuple[str, Callable[[str], str]]] = {
-    "tsv": (r"[\\\t\n\r]", escape),
+    "tsv": (r'["\\\t\n\r]', _tsv_cell),
     "csv": (r'[",;\t\r\n=+\-@＝＋－＠]', _csv_cell),
     "jsonl": ('["\\\\\x00-\x1f\x85\u2028\u2029]', lambda text: to_json(text)[1:-1]),
     ALIGNED: (_CONTROL.pattern, printable),
 }
 
 
+@cache
+def _escapes(style: str) -> tuple[Callable[[str], object], Callable[[str], str]]:
+    pattern, escape_one = _ESCAPES[style]
+    return re.compile(pattern).search, escape_one
+
+
 def escaped(strings: Sequence[str], style: str) -> Sequence[str]:
     """Strings as cells of a format."""
-    pattern, escape_one = _ESCAPES[style]
-    needs_escape = re.compile(pattern).search
+    needs_escape, escape_one = _escapes(style)
     if not needs_escape("".join(strings)):
         return strings
     return [escape_one(text) if needs_escape(text) else text for text in strings]
@@ -79,6 +97,27 @@ def header_line(names: Sequence[str], style: str) -> bytes:
     return encoded(DELIMITERS[style].join(escaped(names, style)) + "\n") if style in DELIMITERS else b""
 
 
+def with_header(names: Sequence[str], lines: Iterable[bytes], style: str) -> Iterator[bytes]:
+    """A whole table, from its finished lines."""
+    chunks = chain([header_line(names, style)], lines)
+    return _marked(chunks) if style == "csv" else chunks
+
+
+def _marked(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Excel reads UTF-8 only after a byte-order mark. Some scripts trip on one, so ASCII goes without."""
+    from tempfile import SpooledTemporaryFile
+
+    with SpooledTemporaryFile(HELD_BYTES) as held:
+        for chunk in chunks:
+            held.write(chunk)
+            if not chunk.isascii():
+                yield codecs.BOM_UTF8
+                break
+        held.seek(0)
+        yield from iter(partial(held.read, 1 << 20), b"")
+    yield from chunks
+
+
 def column_names(names: Sequence[str], taken: Iterable[str]) -> list[str]:
     """Prefixes `label:` to those names that the table's own columns have, until all differ."""
     taken = set(taken)
@@ -93,29 +132,35 @@ def column_names(names: Sequence[str], taken: Iterable[str]) -> list[str]:
     return [renamed(name) if name in taken else name for name in names]
 
 
-def table_chunks(names: Sequence[str], rows: Iterable[Sequence[Any]], style: str) -> Iterator[bytes]:
+def table_chunks(names: Sequence[str], rows: Iterable[Iterable[Any]], style: str) -> Iterator[bytes]:
     """A table whose cells are strings, numbers, None or lists of strings."""
     if style == ALIGNED:
-        yield encoded(aligned([names, *rows]))
+        yield encoded(aligned([names, *map(tuple, rows)]))
         return
-    yield header_line(names, style)
-    for row in rows:
-        if style == "jsonl":
-            yield encoded(to_json(dict(zip(names, row, strict=True))) + "\n")
-        else:
-            yield encoded(DELIMITERS[style].join(_cell(value, style) for value in row) + "\n")
+    if style == "jsonl":
+        lines = (to_json(dict(zip(names, row, strict=True))) for row in rows)
+    else:
+        lines = (DELIMITERS[style].join([_cell(value, style) for value in row]) for row in rows)
+    yield from with_header(names, (encoded(line + "\n") for line in lines), style)
 
 
 def _cell(value: Any, style: str) -> str:
     if isinstance(value, list):
         if style == "tsv":
-            return " ".join(item.replace(" ", "\\s") for item in escaped(value, style))
+            items = " ".join(map(escape_item, value))
+            return _quoted(items) if '"' in items else items
         value = " ".join(value)
     if isinstance(value, str):
         return escaped([value], style)[0]
     if style == ALIGNED and value is not None:
-        return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 if abs(value) < 100 else 1}f}"
+        return _shown_number(value)
     return "" if value is None else str(value)
+
+
+def _shown_number(value: float) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:.1e}" if 0 < abs(value) < 0.0001 else f"{value:,.{4 if abs(value) < 100 else 1}f}"
 
 
 def shown_width(text: str) -> int:

@@ -31,11 +31,11 @@ class Groups(NamedTuple):
     shares: SparseRows  # of the group's tokens
 
 
-def _ratio(above: np.ndarray, below: Floats) -> Floats:
-    return np.asarray(np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0))
+def ratio(above: np.ndarray, below: np.ndarray, otherwise: float = np.nan) -> Floats:
+    return np.asarray(np.divide(above, below, out=np.full(above.shape, otherwise), where=below > 0))
 
 
-def _borrowed(label_shares: SparseRows, documents: Documents) -> SparseRows:
+def loans_of(label_shares: SparseRows, documents: Documents) -> SparseRows:
     """The shares of labels that a document does not carry. One with no label borrows nothing."""
     labelled = (np.diff(documents.label_offsets) > 0)[row_of_each(label_shares.offsets)]
     is_label = label_shares.columns < label_shares.width - 1
@@ -47,10 +47,10 @@ def breadth_of(label_shares: SparseRows, documents: Documents) -> Breadth:
     shares = label_shares.values * (label_shares.columns < label_shares.width - 1)
     totals = np.bincount(rows, shares, count).astype(float)
     logs = np.bincount(rows, shares * np.log(np.maximum(shares, 1e-300)), count)
-    loans = _borrowed(label_shares, documents)
+    loans = loans_of(label_shares, documents)
     borrowed = np.bincount(row_of_each(loans.offsets), loans.values, count)
     answered = (np.diff(documents.label_offsets) > 0) & (np.diff(label_shares.offsets) > 0)
-    return Breadth(totals * np.exp(-_ratio(logs, totals)), np.where(answered, borrowed, np.nan))
+    return Breadth(totals * np.exp(-ratio(logs, totals)), np.where(answered, borrowed, np.nan))
 
 
 def sum_by_group(
@@ -73,7 +73,7 @@ def sum_by_group(
         labels = answers.label_shares(part.documents)
         shares = answers.topic_shares(part.documents, untransformed) if by_topic else labels
         if only_borrowed:
-            shares = _borrowed(labels, part.documents)
+            shares = loans_of(labels, part.documents)
         tokens = part.documents.lengths
         effective, borrowed = breadth_of(labels, part.documents)
         terms = [
@@ -115,7 +115,7 @@ def sum_by_group(
     offsets = offsets_of(np.bincount(rows, minlength=len(names)))
     wholes = sums[5] if only_borrowed else np.bincount(rows, tokens)
     shares = SparseRows(offsets, (every % width).astype(np.int32), tokens / wholes[rows], width)
-    breadth = Breadth(_ratio(sums[2], sums[3]), _ratio(sums[4], sums[5]))
+    breadth = Breadth(ratio(sums[2], sums[3]), ratio(sums[4], sums[5]))
     return Groups(names, sums[0].astype(np.int64), sums[1].astype(np.int64), breadth, shares)
 
 

@@ -1,6 +1,7 @@
 """Answers for a stream of documents, in input order and in bounded memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
 from plda_cli.core.corpus import Corpus
@@ -8,6 +9,7 @@ from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads
 from plda_cli.infer.documents import Coverage, Documents, ranges_of
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.question import Question
 
 Result = TypeVar("Result")
 
@@ -18,6 +20,7 @@ class Part(NamedTuple):
     batch: Corpus
     rows: slice
     documents: Documents
+    first: int  # its first document's number in the whole input
 
     @property
     def ids(self) -> list[str]:
@@ -32,10 +35,37 @@ class Inference:
         threads: Threads | None = None,
         advance: Callable[[int], None] = lambda documents: None,
         ranked: int = 0,
+        names: Mapping[str, str] | None = None,
     ) -> None:
+        """`names` has the user's own for topics, by `LABEL/k`."""
         self.model, self.answers, self.matcher = model, answers_for(model, given, ranked), matcher_for(model)
         self.coverage = Coverage()
         self._threads, self._advance = threads or Threads(), advance
+        self._names = names or {}
+
+    @classmethod
+    def asked(
+        cls,
+        model: Model,
+        question: Question,
+        threads: Threads | None = None,
+        advance: Callable[[int], None] = lambda documents: None,
+        names: Mapping[str, str] | None = None,
+    ) -> "Inference":
+        question = question.settled(model)
+        return cls(model, question.given, threads, advance, question.top or 0, names)
+
+    def topic_names(self, untransformed: bool = False) -> list[str]:
+        """They head columns, so a name that the user gave twice is followed by its topic."""
+        topics = self.answers.topic_names(untransformed)
+        if not self._names:
+            return topics
+        names = [self._names.get(topic, topic) for topic in topics]
+        uses = Counter(names)
+        return [
+            name if uses[name] == 1 else f"{name} ({topic})"
+            for name, topic in zip(names, topics, strict=True)
+        ]
 
     def map(
         self, work: Callable[[Part], Result], batches: Iterable[Corpus], width: int = 0
@@ -44,9 +74,11 @@ class Inference:
         return self._threads.stream(work, self._parts(batches, max(width, self.answers.width)))
 
     def _parts(self, batches: Iterable[Corpus], width: int) -> Iterator[Part]:
+        first = 0
         for batch in batches:
             documents = self.matcher.match(batch)
             self.coverage.add(batch, documents, self.matcher)
             for start, stop in ranges_of(documents.word_offsets, width):
-                yield Part(batch, slice(start, stop), documents.part(start, stop))
+                yield Part(batch, slice(start, stop), documents.part(start, stop), first + start)
                 self._advance(stop - start)
+            first += len(batch)

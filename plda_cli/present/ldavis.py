@@ -10,7 +10,7 @@ from plda_cli.core.arrays import Floats
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
-from plda_cli.core.model import COUNT_UNIT, Model, Topics
+from plda_cli.core.model import Model, Topics
 from plda_cli.core.sample import row_of, transposed
 from plda_cli.formats.streams import open_output
 from plda_cli.infer.documents import ranges_of
@@ -31,7 +31,7 @@ def write_ldavis(model: Model, corpus: Corpus, given: bool, path: str) -> None:
     def document_rows() -> Iterator[Floats]:
         for rows in ranges_of(documents.word_offsets, model.layout.num_topics):
             part = documents.part(*rows)
-            shares = answers.topic_shares(part, untransformed=True)
+            shares = answers.topic_shares(part)
             kept = np.diff(shares.offsets) > 0
             for row, length in zip(shares.dense()[kept], part.lengths[kept].tolist(), strict=True):
                 yield row if lengths else np.maximum(row, TRACE)
@@ -58,12 +58,12 @@ def write_ldavis(model: Model, corpus: Corpus, given: bool, path: str) -> None:
 
 
 def _topic_rows(topics: Topics) -> Iterator[Floats]:
-    counts = transposed(topics.counts)
+    counts, (scale, floor) = transposed(topics.counts), topics.smoothing
     for topic in range(len(counts)):
         words, values = row_of(counts, topic)
-        row = np.full(counts.width, topics.beta)
-        row[words] += values / COUNT_UNIT
-        yield row / row.sum()
+        row = np.full(counts.width, floor[topic])
+        row[words] += values * scale[topic]
+        yield row
 
 
 def _matrix(key: bytes, rows: Iterable[Floats]) -> Iterator[bytes]:

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plda_cli.evaluate.scoring import Scores
+from plda_cli.evaluate.scores import DETAILS, Scores
 from plda_cli.formats import tables
 
 HIGHER, LOWER = "higher", "lower"
 
 # Name: (which way is better, meaning), in the order of the table.
 MEANINGS = {
-    "perplexity": (LOWER, "surprise per word at half of each document, given the other half"),
+    "perplexity": (LOWER, "how well words that were not seen are predicted"),
     "scored_tokens": ("", "tokens that perplexity predicted"),
     "skipped_tokens": ("", "tokens of unknown words"),
-    "precision_at_1": (HIGHER, "documents whose first-ranked label is right"),
-    "r_precision": (HIGHER, "of a document's R labels, the share among its first R"),
+    "precision": (HIGHER, "of the documents given the label, those that have it"),
+    "recall": (HIGHER, "of the documents that have the label, those given it"),
+    "f1": (HIGHER, "the harmonic mean of those two"),
+    "precision_at_1": (HIGHER, "documents whose first suggestion is right"),
+    "r_precision": (HIGHER, "if a document has 3 labels, how many of the first 3 are right"),
     "mean_average_precision": (HIGHER, "precision at the rank of each right label"),
     "accuracy": (HIGHER, "documents that are given exactly their labels"),
     "micro_f1": (HIGHER, "F1 over all label decisions"),
@@ -23,6 +26,9 @@ MEANINGS = {
     "labelled_documents": ("", "documents that the label scores rest on"),
     "npmi": (HIGHER, "how much a topic's top words occur together, from -1 to 1"),
     "umass": (HIGHER, "log probability of a top word, given a higher one; at most 0"),
+    "exclusivity": (HIGHER, "how far a topic's top words are its own, from 0 to 1"),
+    "distinct_words": (HIGHER, "share of all top words that is left without repeats"),
+    "topics": ("", "topics in those means; nearly empty ones are left out"),
     "htjs_random": ("", "overlap of held-out tags between random documents"),
     "htjs_tag": ("", "the same between documents that share a modelled tag"),
     "htjs_subtag": (HIGHER, "the same between documents that share a tag's topic"),
@@ -31,17 +37,8 @@ MEANINGS = {
     "htjs_correlation_tags": ("", "baseline: the overlap of modelled tags"),
 }
 
-# Name: (the metric that yields it, columns).
-DETAILS = {
-    "labels": ("labels", ["label", "documents", "predicted", "precision", "recall", "f1"]),
-    "confusion": ("labels", ["label", "predicted", "documents"]),
-    "topics": ("coherence", ["topic", "npmi", "umass"]),
-    "tags": (
-        "htjs",
-        ["tag", "documents", "htjs_tag", "tag_change", "subtags", "htjs_subtag", "subtag_change"],
-    ),
-    "subtags": ("htjs", ["topic", "documents", "htjs"]),
-}
+# A baseline is named as its score is, and then by what stands in for the model.
+BASELINES = ("unigram", "commonest", "always", "alike")
 
 
 def _rounded(row: list[Any]) -> list[Any]:
@@ -49,26 +46,39 @@ def _rounded(row: list[Any]) -> list[Any]:
 
 
 def summary_table(names: list[str], scores: list[Scores], style: str) -> Iterator[bytes]:
-    """A row per metric and a column per model. A classifier's confusion matrix follows."""
+    """A row per score or baseline, and a column per model. A classifier's confusion matrix follows."""
     header = ["metric", *(tables.column_names(names, ["metric"]) if len(names) > 1 else ["value"])]
-    metrics = [metric for metric in MEANINGS if any(metric in own.values for own in scores)]
-    rows = [_rounded([metric, *(own.values.get(metric) for own in scores)]) for metric in metrics]
+    metrics = [name for metric in MEANINGS for name in (metric, *_baseline_names(metric))]
+    rows = {
+        metric: _rounded([metric, *(own.values.get(metric) for own in scores)])
+        for metric in metrics
+        if any(metric in own.values for own in scores)
+    }
     matrices = [_cells(own) if "log_loss" in own.values else {} for own in scores]
     if style != tables.ALIGNED:
-        for cell in sorted({cell for matrix in matrices for cell in matrix}):
-            rows.append(
-                [f"confusion:{cell[0]}->{cell[1]}", *(own.get(cell, 0) if own else None for own in matrices)]
-            )
-        yield from tables.table_chunks(header, rows, style)
+        cells = [
+            [f"confusion:{cell[0]}->{cell[1]}", *(own.get(cell, 0) if own else None for own in matrices)]
+            for cell in sorted({cell for matrix in matrices for cell in matrix})
+        ]
+        yield from tables.table_chunks(header, [*rows.values(), *cells], style)
         return
-    yield from tables.table_chunks(
-        [*header, "better", "meaning"], [[*row, *MEANINGS[row[0]]] for row in rows], style
-    )
+    shown = [[*rows[name], _baseline(name, scores), *MEANINGS[name]] for name in MEANINGS if name in rows]
+    yield from tables.table_chunks([*header, "no model", "better", "meaning"], shown, style)
     for name, matrix in zip(names, matrices, strict=True):
         if matrix:
             yield tables.encoded(
                 f"\n{tables.printable(name)}: documents by class and predicted class\n" + _grid(matrix)
             )
+
+
+def _baseline_names(metric: str) -> list[str]:
+    return [f"{metric}_{kind}" for kind in BASELINES]
+
+
+def _baseline(metric: str, scores: list[Scores]) -> float | None:
+    """That of the first model which has one."""
+    names = _baseline_names(metric)
+    return next((own.values[name] for own in scores for name in names if name in own.values), None)
 
 
 def _cells(scores: Scores) -> dict[tuple[str, str], int]:

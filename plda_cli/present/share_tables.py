@@ -1,109 +1,65 @@
-"""What `plda infer` writes for whole documents and for groups of them."""
+"""What `plda infer` writes."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from plda_cli.core.corpus import Corpus
-from plda_cli.core.log import counted, log
-from plda_cli.core.ranking import highest, kept_entries
-from plda_cli.core.sparse import SparseRows
+from plda_cli.core.ranking import highest
 from plda_cli.formats import tables
 from plda_cli.formats.shares import SHOWN, ShareTable, in_words
-from plda_cli.infer.borrowing import Breadth, breadth_of, sum_by_group
+from plda_cli.infer.groups import Groups, sum_by_group
+from plda_cli.infer.question import Question
+from plda_cli.infer.rows import GROUP_COLUMNS, answer_table, group_starts
+from plda_cli.infer.shares import share_names, shares_of, top_shares
 from plda_cli.infer.stream import Inference, Part
+from plda_cli.present.word_tables import word_table
 
 
-def _names(inference: Inference, by_topic: bool, untransformed: bool) -> list[str]:
-    model = inference.model
-    if by_topic:
-        return inference.answers.topic_names(untransformed)
-    has_latent = model.layout.sizes[-1] > 0 and model.kind != "conditional"
-    return model.layout.group_names if has_latent else model.layout.labels
-
-
-def _named(shares: SparseRows, width: int) -> SparseRows:
-    """Without the latent class, if the names end before it."""
-    kept = shares if shares.width == width else kept_entries(shares, shares.columns < width)
-    return SparseRows(kept.offsets, kept.columns, kept.values, width)
-
-
-def share_table(
-    inference: Inference,
-    batches: Iterable[Corpus],
-    by_topic: bool,
-    untransformed: bool,
-    top: int | None,
-    style: str,
+def answer_chunks(
+    inference: Inference, batches: Iterable[Corpus], question: Question, style: str
 ) -> Iterator[bytes]:
-    answers = inference.answers
-    names = (
-        inference.model.layout.labels if top and not by_topic else _names(inference, by_topic, untransformed)
-    )
-    table = ShareTable(names, style, top)
+    """The rows of `answer_table`. The large tables have compiled writers, and some have a nested form."""
+    if question.by == "word":
+        yield from word_table(inference, batches, style)
+    elif question.column is None and question.by != "document" and not question.predict:
+        yield from _share_chunks(inference, batches, question, style)
+    elif question.group_by is not None and not question.intervals and style not in tables.DELIMITERS:
+        yield from _nested_groups(sum_by_group(inference, batches, question), question.top, style)
+    else:
+        header, rows = answer_table(inference, batches, question)
+        if (
+            question.predict
+            and style in ("csv", tables.ALIGNED)
+            and " " in "".join(inference.model.layout.labels)
+        ):
+            rows = ((id_, "; ".join(labels)) for id_, labels in rows)
+        yield from tables.table_chunks(header, rows, style)
 
-    def lines(part: Part) -> tuple[bytes, int]:
+
+def _share_chunks(
+    inference: Inference, batches: Iterable[Corpus], question: Question, style: str
+) -> Iterator[bytes]:
+    names = share_names(inference, question)
+    table = ShareTable(names, style, question.top is not None, question.gives_probabilities(inference.model))
+
+    def lines(part: Part) -> bytes:
         documents = part.documents
-        shares = (
-            answers.topic_shares(documents, untransformed) if by_topic else answers.label_shares(documents)
-        )
-        closed = np.count_nonzero((np.diff(shares.offsets) == 0) & (documents.lengths > 0))
-        return b"".join(table.chunks(part.ids, documents.lengths, _named(shares, len(names)))), int(closed)
+        if question.top:
+            return table.ranked_lines(part.ids, documents.lengths, top_shares(inference, question, documents))
+        return b"".join(table.chunks(part.ids, documents.lengths, shares_of(inference, question, documents)))
 
-    yield table.header()
-    unanswered = 0
-    for text, closed in inference.map(lines, batches, len(names) // 8 if top is None else 0):
-        unanswered += closed
-        yield text
-    if unanswered:
-        log.warning(f"no result for {counted(unanswered, 'document')} with no topic open; try --labels all")
+    # A wide table's zeros take about an eighth of the room of as many shares.
+    return table.whole(inference.map(lines, batches, 0 if question.top else len(names) // 8))
 
 
-def _rounded(breadth: Breadth) -> list[list[float | None]]:
-    return [[None if value != value else value for value in values.round(6).tolist()] for values in breadth]
+def _nested_groups(groups: Groups, top: int | None, style: str) -> Iterator[bytes]:
+    """All of a group's shares in one cell."""
 
+    def cell(pairs: list[tuple[int, float]]) -> Any:
+        if style == tables.ALIGNED:
+            return in_words(groups.columns, pairs)
+        return {groups.columns[at]: round(share, 8) for at, share in pairs}
 
-def breadth_table(inference: Inference, batches: Iterable[Corpus], style: str) -> Iterator[bytes]:
-    def rows_of(part: Part) -> list[Any]:
-        breadth = breadth_of(inference.answers.label_shares(part.documents), part.documents)
-        return list(zip(part.ids, part.documents.lengths.tolist(), *_rounded(breadth), strict=True))
-
-    rows = (row for rows in inference.map(rows_of, batches) for row in rows)
-    return tables.table_chunks(["id", "tokens", *Breadth._fields], rows, style)
-
-
-def group_table(
-    inference: Inference,
-    batches: Iterable[Corpus],
-    column: str,
-    by_topic: bool,
-    untransformed: bool,
-    top: int | None,
-    style: str,
-    only_borrowed: bool = False,
-) -> Iterator[bytes]:
-    groups = sum_by_group(inference, batches, column, by_topic, untransformed, only_borrowed)
-    only_labels = only_borrowed or (top and not by_topic)
-    names = inference.model.layout.labels if only_labels else _names(inference, by_topic, untransformed)
-    header = ["group", "documents", "tokens", *Breadth._fields]
-    starts = zip(
-        groups.names,
-        groups.documents.tolist(),
-        groups.tokens.tolist(),
-        *_rounded(groups.breadth),
-        strict=True,
-    )
-    ranked = highest(_named(groups.shares, len(names)), top or (SHOWN if style == tables.ALIGNED else None))
-
-    def endings(pairs: list[tuple[int, float]]) -> list[list[Any]]:
-        shares = {names[at]: round(share, 8) for at, share in pairs}
-        if style in (tables.ALIGNED, "jsonl"):
-            return [[shares if style == "jsonl" else in_words(names, pairs)]]
-        if top:
-            return [[rank, *pair] for rank, pair in enumerate(shares.items(), 1)] or [[None] * 3]
-        return [[shares.get(name, 0) for name in names]]
-
-    more = ["rank", "name", "share"] if top else tables.column_names(names, header)
-    rows = ([*start, *end] for start, pairs in zip(starts, ranked, strict=True) for end in endings(pairs))
-    yield from tables.table_chunks(header + (more if style in tables.DELIMITERS else ["shares"]), rows, style)
+    ranked = highest(groups.shares, top or (SHOWN if style == tables.ALIGNED else None))
+    rows = ([*start, cell(pairs)] for start, pairs in zip(group_starts(groups), ranked, strict=True))
+    return tables.table_chunks([*GROUP_COLUMNS, "shares"], rows, style)

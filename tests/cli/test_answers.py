@@ -69,26 +69,31 @@ def test_every_model_gives_every_answer(models, kind, labels):
     words = objects(run("infer", *given, "--by", "word", "--format", "jsonl"))
     assert [len(result["words"]) for result in words] == [result["tokens"] for result in results]
     assert all(
-        topic["words"] and "documents" in topic
+        (topic["words"] or topic["empty"]) and "documents" in topic
         for topic in objects(run("topics", *given, "--format", "jsonl"))
     )
     scores = {row["metric"]: float(row["value"]) for row in rows(run("evaluate", *given))}
-    assert 1 < scores["perplexity"] < 2000
+    assert "perplexity" not in scores if kind == "conditional" else 1 < scores["perplexity"] < 2000
     assert kind == "lda" or scores["precision_at_1"] > 0.9
     assert ("log_loss" in scores) == ("confusion:garden->garden" in scores) == (kind == "conditional")
 
 
 def test_unknown_words_and_labels_are_reported(models):
     result = run("infer", "-m", models / "plda", "-i", models / "new.csv", "--top", 1, "--labels", "given")
-    assert [(row["id"], row["name"]) for row in rows(result)] == [("=a", "garden"), ("b", ""), ("c", "")]
+    assert [(row["id"], row["name"]) for row in rows(result)] == [
+        ("=a", "garden"),
+        ("b", ""),
+        ("c", "astronomy"),
+    ]
     assert "skipped 2" in result.stderr
     assert re.search("Warning.*'nope'", result.stderr)
 
 
-def test_a_model_without_labels_points_to_its_topics_and_minds_no_labels(models):
+def test_a_model_without_labels_gives_its_topics_and_minds_no_labels(models):
     given = "infer", "-m", models / "lda", "-i", TEST
-    assert "--by topic" in run(*given).stderr
-    assert "label" not in run(*given, "--by", "topic").stderr
+    assert "--by topic" in run(*given, "--by", "label").stderr
+    assert run(*given).stdout == run(*given, "--by", "topic").stdout
+    assert "label" not in run(*given, "--top", 2).stderr
 
 
 @pytest.mark.parametrize("kind", ["plda", "conditional", "labeled-lda"])
@@ -162,7 +167,8 @@ def test_a_conditional_model_classifies(models):
 
 
 def test_counts_add_up_to_the_topics(models):
-    topics = objects(run("topics", "-m", models / "stemmed", "--label", "garden", "--format", "jsonl"))
+    garden = "-m", models / "stemmed", "--label", "garden", "--format", "jsonl"
+    topics = objects(run("topics", *garden, "--rank-by", "probability"))
     counts = objects(
         run("topics", "-m", models / "stemmed", "--label", "garden", "--counts", "--format", "jsonl")
     )
@@ -186,7 +192,7 @@ def test_the_terminal_views(models, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     assert "ROSES[garden]," in run("infer", *new, "--by", "word").stdout
     shown = run("evaluate", "-m", models / "conditional", "-i", TEST).stdout
-    assert re.search(r"perplexity +[\d,.]+ +lower", shown) and "predicted class" in shown
+    assert re.search(r"log_loss +[\d.]+ +1\.\d+ +lower", shown) and "predicted class" in shown
 
 
 def test_several_models_make_one_table(models):
@@ -210,7 +216,7 @@ def test_scoring_the_training_documents_warns(models):
     ("call", "status", "cause"),
     [
         ("infer -m -", 2, "only one of"),
-        ("infer -m lda --top 1", 2, "no labels"),
+        ("infer -m lda --by label --top 1", 2, "no labels"),
         ("infer -m plda --by word --top 1", 2, "--top goes with"),
         ("infer -m plda --by topic --untransformed", 2, "conditional"),
         ("infer -m plda -o plda", 2, "both an input"),

@@ -6,12 +6,13 @@ import pytest
 from plda_cli.core.arrays import offsets_of
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
-from plda_cli.evaluate.coherence import coherence
-from plda_cli.evaluate.labels import PREDICTED_FROM, score_shares
-from plda_cli.evaluate.scoring import Options, evaluate
+from plda_cli.evaluate.coherence import coherence, word_lists
+from plda_cli.evaluate.labels import score_ranking
+from plda_cli.evaluate.scores import ScoreOptions
+from plda_cli.evaluate.scoring import evaluate
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import answers_for, matcher_for
-from plda_cli.infer.topics import topic_words
+from plda_cli.infer.topics import top_rows, topic_words
 from tests.models import model_of, random_model
 from tests.support import corpus_of
 
@@ -33,9 +34,11 @@ def test_coherence_matches_gensim(documents):
     from gensim.models import CoherenceModel
 
     model, rows = random_model([2, 2, 1]), random_rows(documents)
-    found = coherence(model, matcher_for(model).match(corpus_of(rows)), 6)
+    found = coherence(
+        word_lists(top_rows(model.topics.counts, 6)), matcher_for(model).match(corpus_of(rows)), 40
+    )
     texts = [list(dict.fromkeys(words)) for _, words in rows]
-    topics = [[word.text for word in words] for words in topic_words(model, 6)]
+    topics = [[word.text for word in words] for words in topic_words(model, 6, "probability")]
     for name, ours in ("c_npmi", found.npmi), ("u_mass", found.umass):
         peer = CoherenceModel(
             topics=topics,
@@ -49,10 +52,10 @@ def test_coherence_matches_gensim(documents):
         assert ours == pytest.approx(peer.get_coherence_per_topic())
 
 
-def scored(shares, truth, one_each):
+def scored(shares, truth, predicted):
     labels = SparseRows.from_dense(truth)
     documents = Documents(np.empty(0, np.int32), offsets_of([0] * len(truth)), labels.columns, labels.offsets)
-    return score_shares(SparseRows.from_dense(shares), documents, one_each)
+    return score_ranking(SparseRows.from_dense(shares), SparseRows.from_dense(shares * predicted), documents)
 
 
 def test_multi_label_scores_match_scikit_learn():
@@ -61,9 +64,9 @@ def test_multi_label_scores_match_scikit_learn():
     rng = np.random.default_rng(0)
     truth = rng.random((200, 7)) < 0.25
     shares = (rng.random(truth.shape) + truth / 2) ** 3 * (rng.random(truth.shape) < 0.9)
-    found = scored(shares, truth, one_each=False)
+    found = scored(shares, truth, shares >= 0.35 * shares.max(axis=1, keepdims=True))
     shares, truth = shares[truth.any(axis=1)], truth[truth.any(axis=1)]
-    predicted = shares >= PREDICTED_FROM * shares.max(axis=1, keepdims=True)
+    predicted = shares >= 0.35 * shares.max(axis=1, keepdims=True)
     ranked = np.take_along_axis(truth & (shares > 0), np.argsort(-shares, axis=1), axis=1)
     expected = {
         "precision_at_1": ranked[:, 0].mean(),
@@ -86,7 +89,7 @@ def test_classifier_scores_match_scikit_learn():
 
     rng = np.random.default_rng(0)
     classes, shares = rng.integers(0, 4, 100), rng.dirichlet(np.ones(4), 100)
-    found = scored(shares, np.eye(4)[classes], one_each=True)
+    found = scored(shares, np.eye(4)[classes], shares == shares.max(axis=1, keepdims=True))
     assert found.overall["log_loss"] == pytest.approx(metrics.log_loss(classes, shares))
     assert found.overall["accuracy"] == pytest.approx(metrics.accuracy_score(classes, shares.argmax(axis=1)))
     matrix = [[found.confusion[label, first] for first in range(4)] for label in range(4)]
@@ -120,10 +123,10 @@ def test_htjs_follows_the_paper():
         "htjs_correlation_tfidf": correlation(counts * np.log(70 / (counts > 0).sum(axis=0))),
         "htjs_correlation_tags": correlation(tagged),
     }
-    assert evaluate([model], corpus, ["htjs"], Options(max_tag_share=0.9))[0].values == pytest.approx(
+    assert evaluate([model], corpus, ["htjs"], ScoreOptions(max_tag_share=0.9))[0].values == pytest.approx(
         expected
     )
-    sampled = evaluate([model], corpus, ["htjs"], Options(max_tag_share=0.9, pairs=2000))[0].values
+    sampled = evaluate([model], corpus, ["htjs"], ScoreOptions(max_tag_share=0.9, num_pairs=2000))[0].values
     assert sampled["htjs_random"] == pytest.approx(expected["htjs_random"], abs=0.015)
 
 

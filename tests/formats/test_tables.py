@@ -11,7 +11,7 @@ from plda_cli.core.ranking import ranked_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats import shares as share_tables
 from plda_cli.formats.escapes import unescape
-from plda_cli.formats.shares import ShareTable
+from plda_cli.formats.shares import Ranking, ShareTable
 from plda_cli.formats.tables import aligned, column_names, table_chunks, table_format
 
 TEXT = st.text(st.sampled_from('ab é語"\\\t\n\r,;=+-@{}\u2028'), max_size=5)
@@ -19,9 +19,12 @@ SHARES = np.array([[0.25, 0, 0.75], [0, 0, 0], [0.99979, 0.00001, 0.0002]])
 
 
 def written(style, top=None, ids=("a", "b", "c"), names=("x", "id", "z"), shares=SHARES):
-    table = ShareTable(names, style, top)
-    lines = table.chunks(ids, range(len(ids)), SparseRows.from_dense(shares))
-    return (table.header() + b"".join(lines)).decode()
+    table = ShareTable(names, style, top is not None)
+    rows, tokens = SparseRows.from_dense(shares), np.arange(len(ids))
+    lines = (
+        [table.ranked_lines(ids, tokens, Ranking.of(rows, top))] if top else table.chunks(ids, tokens, rows)
+    )
+    return b"".join(table.whole(lines)).decode()
 
 
 def test_the_layouts():
@@ -53,8 +56,8 @@ def test_many_small_shares_still_sum_to_one(monkeypatch):
 
 @given(st.lists(TEXT, min_size=3, max_size=3, unique=True))
 def test_strings_survive(strings):
-    lines = written("tsv", 1, strings, strings).split("\n")[1:-1]
-    assert [unescape(line.split("\t")[0]) for line in lines] == strings
+    lines = list(csv.reader(io.StringIO(written("tsv", 1, strings, strings)), delimiter="\t"))[1:]
+    assert [unescape(line[0]) for line in lines] == strings
     objects = list(map(json.loads, written("jsonl", 3, strings, strings).splitlines()))
     assert [row["id"] for row in objects] == strings
     assert list(objects[0]["shares"]) == [strings[2], strings[0]]
