@@ -32,7 +32,8 @@ def answers_of(model):
         f"{by} {labels}": [row["shares"] for row in objects("infer", *given, "--by", by, "--labels", labels)]
         for by, labels in [("label", "all"), ("topic", "given")]
     }
-    return answers | {"perplexity": objects("evaluate", *given, "--metric", "perplexity")[0]["value"]}
+    scores = {row["metric"]: row["value"] for row in objects("evaluate", *given)}
+    return answers | {"perplexity": scores.get("perplexity")}
 
 
 def written_in(model):
@@ -109,7 +110,8 @@ def test_a_model_opens_whole(kind):
 def test_a_model_answers_much_as_it_did(kind):
     then = json.loads((FIXTURES / "v1-answers.json").read_text(encoding="utf-8"))[kind]
     now = answers_of(FIXTURES / f"v1-{kind}.model")
-    assert now.pop("perplexity") == pytest.approx(then.pop("perplexity"), rel=0.1)
+    perplexity = pytest.approx(then.pop("perplexity"), rel=0.1)
+    assert now["perplexity"] == (None if kind == "conditional" else perplexity)  # which is damped
     for question, rows in then.items():
         moved = [
             sum(abs(old.get(name, 0) - new.get(name, 0)) for name in old | new) / 2

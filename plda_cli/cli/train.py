@@ -152,5 +152,4 @@ def _write_doc_topics(trained: Trained, path: str) -> None:
     table = ShareTable(trained.model.layout.topic_names, table_format(None, path))
     chunks = cluster.collect(chunk for batch in trained.document_shares() for chunk in table.chunks(*batch))
     with open_output(os.devnull if cluster.rank else path) as stream:
-        stream.write(table.header())
-        stream.writelines(chunks)
+        stream.writelines(table.whole(chunks))
