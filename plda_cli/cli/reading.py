@@ -44,12 +44,18 @@ _layout_options = combined(
         callback=check_encoding,
         help="Encoding of files without a byte-order mark.",
     ),
+    click.option(
+        "--sheet",
+        multiple=True,
+        metavar="NAME",
+        help="Sheet of a workbook, where several hold text. Repeatable.",
+    ),
     click.option("--id-column", metavar="NAME", help="Column of ids, by name or number.  [default: id]"),
     click.option(
         "--label-column",
         multiple=True,
         metavar="NAME",
-        help="Column of labels. Repeatable.  [default: labels, tags, category or the like]",
+        help="Column of labels, or none. Repeatable.  [default: labels, tags, category or the like]",
     ),
     click.option(
         "--text-column",
@@ -75,7 +81,7 @@ _layout_options = combined(
         "--missing-value",
         multiple=True,
         metavar="TEXT",
-        help="A label or text cell that stands for none, such as NA. Repeatable.",
+        help="A label or text cell that stands for none. Repeatable.  [default: NA, nan and the like]",
     ),
     click.option(
         "--header/--no-header", default=None, help="Whether a table names its columns.  [default: found out]"

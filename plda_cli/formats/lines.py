@@ -9,18 +9,12 @@ import webencodings
 
 from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
-from plda_cli.formats.streams import STILL_COMPRESSED
+from plda_cli.core.parameters import spelled
+from plda_cli.formats.signatures import binary_problem
 
 MAX_LINE = 250_000_000  # characters; 5 million tokens take about a fifth of it
 
 _CHUNK = 1 << 17
-_NOT_TEXT = STILL_COMPRESSED | {
-    b"PK\x03\x04": "is a workbook or a zip archive; save it as CSV, or unpack it",
-    b"\xd0\xcf\x11\xe0": "is an Office file; save it as CSV or plain text",
-    b"PAR1\x15": "is a Parquet file; export it as CSV or JSON Lines",
-    b"%PDF-": "is a PDF; extract its text first",
-    b"\xac\xed\x00\x05": "is one of MALLET's binary files; import the original text instead",
-}
 
 
 def read_lines(stream: BinaryIO, name: str, encoding: str | None = None) -> Iterator[str]:
@@ -30,9 +24,8 @@ def read_lines(stream: BinaryIO, name: str, encoding: str | None = None) -> Iter
 
 def _line_blocks(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[list[str]]:
     chunk = stream.read(_CHUNK)
-    for signature, problem in _NOT_TEXT.items():
-        if chunk.startswith(signature):
-            raise PldaError(problem, name)
+    if problem := binary_problem(chunk, name):
+        raise PldaError(problem, name)
     if chunk.startswith(b"#plda-"):
         encoding = None
     codec = codecs.lookup(encoding or "utf-8")
@@ -45,7 +38,7 @@ def _line_blocks(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[
         except UnicodeError as error:
             raise _undecodable(error, decoder.encoding, name, number, encoding is not None) from error
         if number == 1 and not waiting and text[:1000].count("\0") > len(text[:1000]) // 50:
-            raise PldaError("is not text, or is UTF-16 and needs --encoding utf-16-le", name)
+            raise PldaError(f"is not text, or is UTF-16 and needs {spelled('encoding', 'utf-16-le')}", name)
         text, held = (text[:-1], "\r") if chunk and text.endswith("\r") else (text, "")
         if lone_cr_ends_line is None and ("\n" in text or "\r" in text):
             lone_cr_ends_line = _ends_lines_with_cr(text)
@@ -81,5 +74,5 @@ def _undecodable(
     if isinstance(error, UnicodeDecodeError):
         before = encoding.codec_info.decode(error.object[: error.start], "replace")[0]
         line += before.count("\n") or before.count("\r")
-    cure = "name its encoding with --encoding, such as cp1252" if is_choice else "save it as UTF-8"
+    cure = f"name its encoding, as in {spelled('encoding', 'cp1252')}" if is_choice else "save it as UTF-8"
     return PldaError(f"this is not {encoding.name.upper()} text; {cure}", name, line)

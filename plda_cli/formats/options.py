@@ -9,7 +9,8 @@ from typing import Any, Self
 from plda_cli.core.errors import UsageError
 from plda_cli.core.parameters import spelled
 
-INPUT_FORMATS = ("tsv", "csv", "jsonl", "mallet", "lines")
+INPUT_FORMATS = ("tsv", "csv", "json", "jsonl", "ris", "bibtex", "fasttext", "mallet", "lines")
+NONE = "none"  # as a label column or a label separator
 TOKENIZER_OPTIONS = (
     "language",
     "no_clean",
@@ -21,7 +22,7 @@ TOKENIZER_OPTIONS = (
 )
 COLUMN_OPTIONS = ("id_column", "label_column", "text_column", "keep_column")
 
-_REPEATABLE = (*COLUMN_OPTIONS[1:], "missing_value", "stoplist_file", "extra_stopwords")
+_REPEATABLE = (*COLUMN_OPTIONS[1:], "sheet", "missing_value", "stoplist_file", "extra_stopwords")
 _STRINGS = ("id_column", "label_separator", "language", "token_regex", "stopwords")
 _FLAGS = ("header", "quotes", "preserve_label_case", "no_clean", "preserve_case")
 
@@ -35,6 +36,7 @@ class ReadOptions:
 
     input_format: str | None = None
     encoding: str = "utf-8"
+    sheet: tuple[str, ...] = ()
     header: bool | None = None
     quotes: bool | None = None
     id_column: str | None = None
@@ -105,7 +107,7 @@ def encoding_problem(name: str) -> str | None:
 
 
 def _strings(name: str, value: object) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else () if value is None else [value]
+    items: Any = value if isinstance(value, list | tuple) else () if value is None else [value]
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise UsageError(f"{spelled(name)} takes a string or a list of strings, not {value!r}")
     return tuple(map(os.fspath, items))

@@ -4,6 +4,7 @@ import logging
 from contextlib import contextmanager
 
 from plda_cli.core.log import log
+from plda_cli.core.parameters import spelled_as_options
 from plda_cli.formats.documents import ReadOptions, read_corpus
 
 
@@ -31,7 +32,8 @@ def saved(folder, content, name="docs.txt"):
 
 
 def read_rows(*paths, **options):
-    return rows_of(read_corpus(paths, ReadOptions(**options)))
+    with spelled_as_options():
+        return rows_of(read_corpus(paths, ReadOptions(**options)))
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from plda_cli.formats import lines
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from tests.formats.reading import messages, read_rows, saved
 
-ROWS = [("d1", ["aa", "bb"], ["warm", "soil"]), ("d2", [], ["night", "train"])]
+ROWS = [("d1", ["a1", "b2"], ["warm", "soil"]), ("d2", [], ["night", "train"])]
 NUMBERED = [("1", *ROWS[0][1:]), ("2", *ROWS[1][1:])]
-TSV = "d1\taa bb\twarm soil\nd2\t\tnight train\n"
-CSV = "id,labels,text\nd1,aa bb,warm soil\nd2,,night train\n"
+TSV = "d1\ta1 b2\twarm soil\nd2\t\tnight train\n"
+CSV = "id,labels,text\nd1,a1 b2,warm soil\nd2,,night train\n"
 
 
 @pytest.fixture
@@ -36,21 +36,21 @@ SAME = {
     "no header": CSV.partition("\n")[2],
     "sep line": "sep=;\r\n" + CSV.replace(",", ";"),
     "bars": CSV.replace(",", "|"),
-    "padded": 'id , labels , text\nd1 , aa bb , "warm, soil" \nd2 , , night train\n',
+    "padded": 'id , labels , text\nd1 , a1 b2 , "warm, soil" \nd2 , , night train\n',
     "titles": "Export of 3 May,,\nMade by,the shop\n\n" + CSV,
-    "concatenated": "\ufeffid,labels,text\nd1,aa bb,warm soil\n\ufeffid,labels,text\nd2,,night train\n",
-    "any order": "Text\tyear\tLABEL\tId\nwarm soil\t1\taa bb\td1\nnight train\t2\t\td2\n",
-    "R's write.csv": '"","id","labels","text"\n"1","d1","aa bb","warm soil"\n"2","d2",NA,"night train"\n',
-    "R's write.table": '"id"\t"labels"\t"text"\n"1"\t"d1"\t"aa bb"\t"warm \\"soil\\""\n'
+    "concatenated": "\ufeffid,labels,text\nd1,a1 b2,warm soil\n\ufeffid,labels,text\nd2,,night train\n",
+    "any order": "Text\tyear\tLABEL\tId\nwarm soil\t1\ta1 b2\td1\nnight train\t2\t\td2\n",
+    "R's write.csv": '"","id","labels","text"\n"1","d1","a1 b2","warm soil"\n"2","d2",NA,"night train"\n',
+    "R's write.table": '"id"\t"labels"\t"text"\n"1"\t"d1"\t"a1 b2"\t"warm \\"soil\\""\n'
     '"2"\t"d2"\tNA\t"night train"\n',
-    "R's row names": '"labels"\t"text"\n"d1"\t"aa bb"\t"warm soil"\n"d2"\t""\t"night train"\n',
-    "R's lists": 'id,labels,text\nd1,"c(""aa"", ""bb"")",warm soil\nd2,character(0),night train\n',
-    "NumPy's lists": "d1\t['aa' 'bb']\twarm soil\nd2\t[]\tnight train\n",
-    "backslashed quotes": 'id,labels,text\nd1,aa bb,"warm \\"soil\\", it"\nd2,,night train\n',
-    "stray quotes": 'd1\taa bb\t"warm soil\nd2\t\tnight "train"\n',
-    "quotes that end early": 'd1\taa bb\t"warm" soil\nd2\t\t"night train\n',
-    "repeated label": TSV.replace("aa bb", " aa  bb aa "),
-    "JSON keys in any case": '{"Text":"warm soil","ID":"d1","label":"aa bb"}\n\n'
+    "R's row names": '"labels"\t"text"\n"d1"\t"a1 b2"\t"warm soil"\n"d2"\t""\t"night train"\n',
+    "R's lists": 'id,labels,text\nd1,"c(""a1"", ""b2"")",warm soil\nd2,character(0),night train\n',
+    "NumPy's lists": "d1\t['a1' 'b2']\twarm soil\nd2\t[]\tnight train\n",
+    "backslashed quotes": 'id,labels,text\nd1,a1 b2,"warm \\"soil\\", it"\nd2,,night train\n',
+    "stray quotes": 'd1\ta1 b2\t"warm soil\nd2\t\tnight "train"\n',
+    "quotes that end early": 'd1\ta1 b2\t"warm" soil\nd2\t\t"night train\n',
+    "repeated label": TSV.replace("a1 b2", " a1  b2 a1 "),
+    "JSON keys in any case": '{"Text":"warm soil","ID":"d1","label":"a1 b2"}\n\n'
     '{"id":"d2","labels":null,"text":["night","train"]}',
 }
 
@@ -62,7 +62,7 @@ def test_same_documents_and_no_warning(read, content):
     assert not said
 
 
-@pytest.mark.parametrize("labels", [["aa bb", None], [["aa", "bb"], []], [("aa", "bb"), ()]])
+@pytest.mark.parametrize("labels", [["a1 b2", None], [["a1", "b2"], []], [("a1", "b2"), ()]])
 @pytest.mark.parametrize("separator", [",", "\t", ";"])
 def test_pandas_exports(read, labels, separator):
     frame = pd.DataFrame({"id": ["d1", "d2"], "labels": labels, "text": ['"warm",\nsoil', "night; train"]})
@@ -73,39 +73,37 @@ def test_pandas_exports(read, labels, separator):
 
 
 REFUSED = {
-    "two nameless columns": ("aa\twarm soil\nbb\tnight train\n", "--id-column 1 or --label-column 1"),
-    "four nameless columns": ("d1\taa\t2020\twarm soil\nd2\tbb\t2021\tnight train\n", "--text-column"),
-    "text first": ("the soil is warm in May\taa\td1\n", "--text-column"),
-    "text second": ("d1\tThe soil is warm in May.\taa\n", "--text-column"),
+    "two nameless columns": ("a1\twarm soil\nb2\tnight train\n", "--id-column 1 or --label-column 1"),
+    "four nameless columns": ("d1\ta1\t2020\twarm soil\nd2\tb2\t2021\tnight train\n", "--text-column"),
+    "text first": ("the soil is warm in May\ta1\td1\n", "--text-column"),
+    "text second": ("d1\tThe soil is warm in May.\ta1\n", "--text-column"),
     "prose": (
         "Warm, wet soil, in May\nWe sort images, text, labels, and all sorts of things\n",
         "--input-format",
     ),
-    "unusual header": ("doc\tcategory\tbody\n" + TSV, "line 1: .*'body'.*--no-header"),
+    "unusual header": ("doc\ttopic\tstory\n" + TSV, "line 1: .*--text-column story.*--no-header"),
     "foreign header": ("Nummer\tThema\tInhalt\n" + TSV, "line 1: .*--text-column"),
-    "unusual header under a title": ("Our shop\t\t\ndoc\ttags\tbody\n" + TSV, "line 2: .*--text-column"),
+    "unusual header under a title": ("Our shop\t\t\ndoc\ttags\tstory\n" + TSV, "line 2: .*--text-column"),
     "numbered header": ("0\t1\t2\n" + TSV, "line 1: .*--text-column"),
     "header under documents": (TSV + "id\tlabels\ttext\n", "line 3: .*--no-header"),
-    "two label columns": ("id,label,labels,text\n", "--label-column"),
+    "two label columns": ("id,label,labels,text\nd1,a1,b2,sea\n", "--label-column"),
     "unnamed column": ("id\tlabels\ttext\n" + TSV.replace("\n", "\tnote\n"), "name every column"),
     "broken line": (TSV.replace("night ", "night\n"), "line 3: the row has 1 cell"),
     "missing cell": (TSV + "d3\tsea air\n", "line 3: the row has 2 cells"),
-    "unquoted comma": (CSV + "d3,aa,sea, air\n", "line 4: the row has 4 cells"),
-    "mixed line ends": (TSV + "d3\taa\tsea\rd4\tbb\tair\n", "line 3: .*lone CR"),
-    "quote closed by a later cell": (CSV + 'd3,aa,"sea\nd4,bb,"air, salt"\n', "line 4: a quote opens"),
-    "line after a quoted break": (CSV + 'd3,aa,"sea\n\nair"\nd4\n', "line 7: "),
+    "unquoted comma": (CSV + "d3,a1,sea, air\n", "line 4: the row has 4 cells"),
+    "mixed line ends": (TSV + "d3\ta1\tsea\rd4\tb2\tair\n", "line 3: .*lone CR"),
+    "quote closed by a later cell": (CSV + 'd3,a1,"sea\nd4,b2,"air, salt"\n', "line 4: a quote opens"),
+    "line after a quoted break": (CSV + 'd3,a1,"sea\n\nair"\nd4\n', "line 7: "),
     "reserved label": (TSV + "d3\t(latent)\tsea\n", r"line 3: .*\(latent\)"),
     "huge label": (TSV + f"d3\t{'a' * 1001}\tsea\n", "line 3: .*1,000 characters"),
     "UTF-16 without a mark": (TSV.encode("utf-16-le"), "--encoding utf-16-le"),
-    "late bad byte": ((TSV * 9000).encode() + b"d\taa\tcaf\xe9\n", "line 18001: .*--encoding"),
-    "workbook": (b"PK\x03\x04....", "save it as CSV"),
+    "late bad byte": ((TSV * 9000).encode() + b"d\ta1\tcaf\xe9\n", "line 18001: .*--encoding"),
     "model": ("#plda-model 1\n", "is a model"),
     "corpus without its first line": (TSV + "#plda-end\n", "first line is missing"),
     "nothing": ("\n", "is empty"),
-    "JSON array": ('[{"text": "sea"}]', "line 1: .*one whole JSON object"),
     "cut JSON": ('{"text": "sea"}\n{"text": "a', "line 2: this is not JSON"),
-    "JSON without text": ('{"body": "sea"}', "--text-column one of 'body'"),
-    "JSON objects as labels": ('{"text": "sea", "labels": [{"name": "aa"}]}', "line 1: the labels"),
+    "JSON without text": ('{"story": "sea"}', "--text-column story"),
+    "JSON objects as labels": ('{"text": "sea", "labels": [{"colour": "a1"}]}', "line 1: .*is no label"),
     "deep JSON": ('{"text": ' + "[" * 100_000, "nested too deeply"),
 }
 
@@ -120,8 +118,8 @@ def test_refused_with_the_cause(read, content, message):
     ("content", "message"),
     [
         (TSV.replace("night ", "night\t"), "line 2: the row has extra tabs"),
-        ('d1\taa bb\t"warm soil\nd2\t\tnight train"\n', "line 1: .*--quotes"),
-        ("id,text,labels\nd1,warm soil,aa bb\nd2,night train\n", "line 3: the row ends early"),
+        ('d1\ta1 b2\t"warm soil\nd2\t\tnight train"\n', "line 1: .*--quotes"),
+        ("id,text,labels\nd1,warm soil,a1 b2\nd2,night train\n", "line 3: the row ends early"),
     ],
 )
 def test_doubtful_rows_are_read_with_a_warning(read, content, message):
@@ -136,7 +134,7 @@ def test_doubtful_rows_are_read_with_a_warning(read, content, message):
     [
         "d0\ttext\tsea air",
         "d0\tlabel\ttext",
-        "d0\taa\timages, text, labels",
+        "d0\ta1\timages, text, labels",
         "a\ttext\tthe air by the sea is full of salt",
         "x1\ttopic\treview",
         "short\tx\tsea",
@@ -148,19 +146,19 @@ def test_a_document_is_not_taken_for_a_header(read, first):
 
 
 def test_options_settle_what_the_file_does_not(read):
-    assert read("aa bb\twarm soil\n\tnight train\n", label_column="1") == NUMBERED
-    assert read("warm soil\td1\taa bb\n", id_column="2", label_column="3") == ROWS[:1]
+    assert read("a1 b2\twarm soil\n\tnight train\n", label_column="1") == NUMBERED
+    assert read("warm soil\td1\ta1 b2\n", id_column="2", label_column="3") == ROWS[:1]
     assert read("a\tb\tc\n" + TSV, header=True, id_column="1", label_column="2", text_column=("3",)) == ROWS
     assert read("id\tlabels\ttext\n", header=False) == [("id", ["labels"], ["text"])]
     assert read(CSV.replace("warm", '"warm'), quotes=False) == ROWS
-    assert len(read('d1\taa\t"warm\nd2\tbb\ttrain"\n', quotes=True)) == 1
+    assert len(read('d1\ta1\t"warm\nd2\tb2\ttrain"\n', quotes=True)) == 1
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        'key,tags,title,body,year\nd1,aa bb,warm,soil,"20\t20"\nd2,,night,train,\n',
-        '{"key":"d1","tags":["aa","bb"],"title":"warm","body":"soil","year":"20\\t20"}\n'
+        'key,tags,title,body,year\nd1,a1 b2,warm,soil,"20\t20"\nd2,,night,train,\n',
+        '{"key":"d1","tags":["a1","b2"],"title":"warm","body":"soil","year":"20\\t20"}\n'
         '{"key":"d2","title":"night","body":"train"}\n',
     ],
 )
@@ -176,11 +174,10 @@ def test_named_columns(read, tmp_path, content):
 def test_ids_and_labels_stay_strings(read):
     content = '{"id": 1.10, "labels": [7, true, "a b"], "text": ""}\n{"id": 12345678901234567890, "label": 0}'
     assert read(content) == [("1.10", ["7", "true", "a b"], []), ("12345678901234567890", ["0"], [])]
-    with messages() as said:
-        assert read("id,label,text\n007,NA,\n1e3,01,\n") == [("007", ["NA"], []), ("1e3", ["01"], [])]
-    assert "--missing-value 'NA'" in said[0]
+    assert read("id,label,text\n007,1.0,\n1e3,01,\n") == [("007", ["1.0"], []), ("1e3", ["01"], [])]
     assert read("id,label,text\nNA,NA,NA\n", missing_value=("NA",)) == [("NA", [], [])]
-    assert read('"id","label","text"\n"d1","NA",NA\n') == [("d1", ["NA"], [])]
+    regions = read('"id","label","text"\n"d1","NA",NA\n"d2",NA,""\n"d3","EU",""\n')
+    assert regions == [("d1", ["NA"], []), ("d2", [], []), ("d3", ["EU"], [])]
 
 
 def test_half_an_emoji_in_json(read):
@@ -197,9 +194,9 @@ def test_rows_without_ids_keep_their_places(read, tmp_path):
 
 def test_mallet_lines(read):
     assert read(TSV, input_format="mallet") == ROWS
-    assert read("d1  aa warm\tsoil\t\nd2 bb\n", input_format="mallet") == [
-        ("d1", ["aa"], ["warm", "soil"]),
-        ("d2", ["bb"], []),
+    assert read("d1  a1 warm\tsoil\t\nd2 b2\n", input_format="mallet") == [
+        ("d1", ["a1"], ["warm", "soil"]),
+        ("d2", ["b2"], []),
     ]
     with pytest.raises(UsageError, match="no columns"):
         read(TSV, input_format="mallet", text_column=("3",))
@@ -226,4 +223,4 @@ def test_folders(tmp_path):
 def test_line_limit(read, monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINE", 200_000)
     with pytest.raises(PldaError, match=r"line 3: .*200,000 characters"):
-        read(TSV + "d3\taa\t" + "sea " * 100_000)
+        read(TSV + "d3\ta1\t" + "sea " * 100_000)

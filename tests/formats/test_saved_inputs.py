@@ -63,10 +63,7 @@ def test_label_separators():
     assert rows == read("labels_pipe.tsv", label_separator="|")
     assert set(label_counts(rows)) == {"home garden", "slow food", "rail and sea travel"}
     assert [len(labels) for _, labels, _ in rows] == [1, 2, 1, 2, 1, 0]
-    for name, mark in ("labels_semicolon.csv", ";"), ("labels_pipe.tsv", "|"):
-        with messages() as said:
-            read(name)
-        assert len(said) == 1 and f"--label-separator '{mark}'" in said[0]
+    assert rows == read("labels_semicolon.csv") == read("labels_pipe.tsv")
 
 
 def test_empty_documents_keep_their_rows():

@@ -1,1 +1,1 @@
-"""Readers of documents as users have them. Each gives records; formats/documents.py tokenises those."""
+"""Readers of documents as users have them. Each format gives a Table, and one Plan makes records of it."""

@@ -11,10 +11,10 @@ from itertools import chain, islice
 
 from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
+from plda_cli.core.parameters import spelled
 from plda_cli.formats.lines import MAX_LINE
+from plda_cli.formats.raw.table import Row
 from plda_cli.formats.records import Notes
-
-Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 # The inside of a quoted cell, and how it writes a quote: doubled, or as R's write.table and Spark do.
 _INSIDES = (re.compile(r'(?:[^"]++|"")*+'), '""'), (re.compile(r'(?:[^"\\]++|\\.?)*+'), '\\"')
@@ -61,9 +61,11 @@ class CellSplitter:
             if opening and (quoted := self._quoted_cell(line, opening.end(), further)):
                 cell, line, further, end = quoted
             elif opening and self._quotes:
+                if not further and (whole_row := self._with_undoubled_quotes(line)):
+                    return whole_row, 0
                 raise PldaError(
                     "a quote opens a cell here and is not closed at the cell's end; close it and double the "
-                    "quotes inside, or give --no-quotes if quotes are plain text in this file",
+                    f"quotes inside, or give {spelled('quotes', False)} if quotes are plain text here",
                     self._name,
                     number + further,
                 )
@@ -79,12 +81,27 @@ class CellSplitter:
                 self._ahead.extendleft(reversed(spanned))
                 self._notes.doubt(
                     "a quote is closed on a later line, but each line is a whole row and is read as one; "
-                    "give --quotes if they are one cell, or --no-quotes",
+                    f"give {spelled('quotes', True)} if they are one cell, or {spelled('quotes', False)}",
                     self._name,
                     number,
                 )
                 return first_line.split(self._delimiter), 0
         return cells, further
+
+    def _with_undoubled_quotes(self, line: str) -> list[str] | None:
+        """IEEE Xplore writes `"On "Tools"","..."`. Such a line is read if it makes exactly one row."""
+        mark = re.escape(self._delimiter)
+        # The quotes inside come in pairs, or else the cell ends where another plainly begins.
+        for inside, after in (r'(?:[^"]++|"[^"]*+")*?', mark), (".*?", f'{mark}["{mark}]'):
+            cell = re.compile(rf'(?:"({inside})"(?={after}|{mark}?\Z)|([^"{mark}]*+))(?:{mark}|\Z)')
+            cells, start = [], 0
+            while start < len(line) and (found := cell.match(line, start)):
+                cells.append(found[2] if found[1] is None else found[1])
+                start = found.end()
+            cells += [""] * line.endswith(self._delimiter)
+            if start == len(line) and len(cells) == self.width:
+                return cells
+        return None
 
     def _quoted_cell(self, first_line: str, first: int, passed: int) -> tuple[str, str, int, int] | None:
         """The cell, the line on which it closes, how many lines ahead that is, and where it ends there."""

@@ -1,38 +1,38 @@
-"""Tells a table's header from its titles and its documents."""
+"""Tells a header from the titles above it and the documents below it, in TSV, CSV and workbooks."""
 
 import re
+from collections.abc import Sequence
 
+from plda_cli.core.errors import PldaError
+from plda_cli.core.parameters import spelled
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.raw.cells import Row
-from plda_cli.formats.raw.columns import USUAL_NAMES, asked_for, folded
+from plda_cli.formats.raw import names as usual
+from plda_cli.formats.raw.labels import MISSING
+from plda_cli.formats.raw.names import asked_for, expected, folded, word_count
+
+Line = tuple[int, list[str]]  # a row that is not blank, after its number
+SAMPLE_ROWS = 50
 
 _COLUMN_WORD = re.compile(
-    r"(\w+[ _.-])?(id|name|title|label|tag|category|categorie|class|topic|text|body|content|abstract"
+    r"(\w+[ .])?(id|name|title|label|tag|category|categorie|class|topic|text|body|content|abstract"
     r"|document|description|message|review|comment|sentence|tweet|summary)s?"
 )
 _DIGITS = re.compile(r"\d+")
-_LONGEST_NAME = 1000
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*(?i:[ap]m.*)?")
 
 
 def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def word_count(cell: str) -> int:
-    """Roughly, in scripts without spaces too."""
-    return max(len(cell[:_LONGEST_NAME].split()), len(cell) // (20 if cell.isascii() else 8))
-
-
 def known_names(cells: list[str], options: ReadOptions) -> set[str]:
     """The cells that are a column's usual name, or one that the user gave."""
-    known = {name for names in USUAL_NAMES.values() for name in names}
-    known |= {folded(column) for _, column in asked_for(options) if not column.isdecimal()}
-    return known & {folded(cell[:_LONGEST_NAME]) for cell in cells}
+    return set(map(folded, cells)) & (usual.USUAL | expected(options))
 
 
-def find_header(rows: list[Row], options: ReadOptions) -> Row | None:
+def named_header(rows: Sequence[Line], options: ReadOptions) -> Line | None:
     """The first row with the name of the text column, or with two known names."""
-    texts = {folded(column) for column in options.text_column} or {"text"}
+    texts = set(map(folded, options.text_column)) or {usual.TEXT}
     for place, (line, cells) in enumerate(rows):
         known = known_names(cells, options)
         if len(known) < 2 and not known & texts:
@@ -44,36 +44,102 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row | None:
             continue
         if place and len(known) == 1 and (is_wordy or filled(cells) <= filled(rows[0][1])):
             continue
-        if options.header or not _is_document(cells, known, [other for _, other in rows[place + 1 :]]):
+        others = [other for number, other in rows if number != line]
+        is_label = len(cells) == 3 and known == {usual.TEXT} == {folded(cells[1])}
+        is_document = folded(cells[0]) not in {*known, ""} and (
+            _has_twin(cells[0], others) or (is_label and not _stands_out(cells, others[place:]))
+        )
+        if options.header or not is_document:
             return line, cells
     return None
 
 
-def _is_document(cells: list[str], known: set[str], below: list[list[str]]) -> bool:
-    """`text` may be a document's label, or its only word."""
-    if folded(cells[0]) in known or not cells[0].strip():
-        return False
-    if below and _DIGITS.search(cells[0]) and _DIGITS.sub("0", cells[0]) == _DIGITS.sub("0", below[0][0]):
-        return True
-    is_label = len(cells) == 3 and known == {"text"} == {folded(cells[1])}
-    return is_label and not looks_like_header(cells, below)
+def find_header(rows: Sequence[Line], width: int, options: ReadOptions, source: str) -> Line | None:
+    """A row with known names, or else the first full row if it is unlike those below it."""
+    if options.header is False:
+        return None
+    if header := named_header(rows, options):
+        if any(filled(cells) >= max(filled(header[1]), 2) for line, cells in rows if line < header[0]):
+            if len(
+                known_names(header[1], options) & {usual.ID, usual.TEXT, *usual.LABELS, *expected(options)}
+            ):
+                raise PldaError(
+                    "this looks like the header, but a row above it is too full for a title; delete the rows "
+                    f"above, or give {spelled('header', False)} if they are documents",
+                    source,
+                    header[0],
+                )
+        else:
+            return header
+    fullest = max((filled(cells) for _, cells in rows), default=0)
+    first = next((row for row in rows if filled(row[1]) >= min(width, max(2, fullest // 2))), None)
+    if first is None or options.header or any(not name.isdecimal() for _, name in asked_for(options)):
+        return first
+    return (
+        first if _stands_out(first[1], [cells for line, cells in rows if line > first[0]], options) else None
+    )
 
 
-def looks_like_header(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row of two or more cells, with no known name, is unlike the documents under it."""
-    cells = [folded(cell) for cell in row]
-    below = [other for other in below if len(other) == len(cells)]
+def _has_twin(first_cell: str, others: list[list[str]]) -> bool:
+    """Whether another row begins alike but for its digits, as ids do."""
+    shape = _DIGITS.sub("0", first_cell)
+    return bool(_DIGITS.search(first_cell)) and any(_DIGITS.sub("0", other[0]) == shape for other in others)
+
+
+def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | None = None) -> bool:
+    cells = list(map(folded, row))
+    below = [other for other in below if len(other) >= len(cells)]
+    if len(cells) == 1:
+        return cells[0] in usual.TEXTS | expected(options or ReadOptions())
     # pandas, R and spreadsheets number the columns that have no names.
-    numbered = "".join(re.sub(r"^(v|x|col|column ?|_c)(?=\d)", "", cell) + " " for cell in cells).lstrip()
+    numbered = "".join(re.sub(r"^(v|x|col|column ?|c)(?=\d)", "", cell) + " " for cell in cells).lstrip()
     if numbered.startswith(("0 1 ", "1 2 3 ")) and numbered.replace(" ", "").isdecimal():
         return True
-    if _DIGITS.search(cells[0]) or any(word_count(cell) > 3 or cell.isdecimal() for cell in cells):
+    if _has_twin(row[0], below) or any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in row):
         return False
-    if any(folded(other[1]) == cells[1] for other in below):
+    if any(cell and cell == folded(other[place]) for other in below for place, cell in enumerate(cells)):
         return False
+    if any(_is_word(row[place]) for place in _numeric_columns(below, len(row))):
+        return True
+    if all(map(_is_word, row)) and any(cell.endswith("?") for cell in cells[:-1]):
+        return True  # a form's questions
+    if _DIGITS.search(cells[0]):
+        return False
+    has_ids = bool(below) and all(_DIGITS.search(other[0]) for other in below)
+    if any(word_count(cell) > 3 for cell in cells):
+        return has_ids and " " in row[0].strip() and not any(" " in other[0].strip() for other in below)
     if sum(1 for cell in cells if _COLUMN_WORD.fullmatch(cell)) > 1:
         return True
     if not below or min(map(len, cells[1:])) < 2 or word_count(cells[-1]) > 2:
         return False
-    wordy_rows = sum(max(map(word_count, other)) > 6 for other in below)
-    return all(_DIGITS.search(other[0]) for other in below) or wordy_rows > max(len(below) / 2, 2)
+    return has_ids or sum(max(map(word_count, other)) > 6 for other in below) > max(len(below) / 2, 2)
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell := cell.strip()) and cell not in MISSING and not _NUMBER_OR_DATE.fullmatch(cell)
+
+
+def _numeric_columns(rows: list[list[str]], width: int) -> list[int]:
+    """Those with a number or a date in each of several rows."""
+    places = range(width if len(rows) > 1 else 0)
+    return [place for place in places if all(_NUMBER_OR_DATE.fullmatch(row[place].strip()) for row in rows)]
+
+
+def further_headers(names: list[str], below: list[list[str]]) -> int:
+    """How many rows under the header belong to it, as in the exports of Qualtrics and SurveyMonkey."""
+    for number, cells in enumerate(below[:2], 1):
+        if 2 * sum("ImportId" in cell and cell.startswith("{") for cell in cells) >= len(cells):
+            return number
+    if not below or len(first := below[0]) < len(names):
+        return 0
+    if not first[0].strip() and "Open-Ended Response" in first:
+        return 1
+    numeric = _numeric_columns([cells for cells in below[1:] if len(cells) >= len(names)], len(names))
+    words = [place for place in numeric if _is_word(first[place])]
+    if any(_NUMBER_OR_DATE.fullmatch(first[place].strip()) for place in numeric):
+        return 0
+    echoes = any(
+        folded(first[place]).replace(" ", "") == folded(names[place]).replace(" ", "") for place in words
+    )
+    is_blank = len(numeric) > 3 and numeric[0] == 0 and not any(first[place].strip() for place in numeric)
+    return int(len(words) > 1 or echoes or is_blank)
