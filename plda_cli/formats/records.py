@@ -42,6 +42,8 @@ class Notes:
         for plan, (first, *rest) in self.plans.items():
             more = f" and {counted(len(rest), 'other input')}" if rest else ""
             log.info(f"Read {first}{more} as {plan}.")
+        if self.plans and self.unread_columns:
+            log.info(f"Columns not read: {listed(self.unread_columns, 12)}.")
         for message, (place, times) in self._doubts.items():
             others = f" (and {counted(times - 1, 'other place')})" if times > 1 else ""
             log.warning(f"{place}{others}: {message}")
