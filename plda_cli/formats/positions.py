@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -25,10 +26,14 @@ _NOISE = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd
 _PIECE = re.compile(r"\d+|[a-z]+|[^\s,./\-_'年月日]")
 _YEAR, _MONTH, _DAY = r"(1[5-9]\d\d|20\d\d)", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
 _PACKED = re.compile(f"{_YEAR}{_MONTH}{_DAY}?")
+_DOTTED = re.compile(rf"{_MONTH}\.{_YEAR}|{_YEAR}\.{_MONTH}")
 _YYMM = re.compile(rf"(\d\d){_MONTH}")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(MONTHS.split(), 1) for size in range(3, 10)}
 _PARTS_OF_YEAR = {"h": 2, "q": 4, "m": 12, "w": 53}
+
+
+Reading = list[float | None]  # None for a cell that cannot be read that way
 
 
 class Positions(NamedTuple):
@@ -44,15 +49,21 @@ def positions_of(cells: Sequence[str], column: str = "") -> Positions:
     """Raises PldaError unless the cells can be read in one way only."""
     texts = [unicodedata.normalize("NFKC", without_time(cell)).strip().lower() for cell in cells]
     present = list(dict.fromkeys(text for text in texts if text not in MISSING))
-    found = None if _are_packed_dates(present) else _numbers(present)
-    are_dates = found is None
-    known = dict(zip(present, _dates(present, column) if found is None else found, strict=True))
+    numbers = _numbers(present)
+    are_dates = None in numbers or _are_packed_dates(present)
+    if are_dates:
+        readings = _readings(present)
+        if doubt := _doubt(dict(zip(texts, cells, strict=True)), present, numbers, readings):
+            raise PldaError(f"the column {column!r} {doubt}; write dates as 2024-03-15, and leave unknown ones empty")
+    known = dict(zip(present, readings[0] if are_dates else numbers, strict=True))
     return Positions(np.array([known.get(text, math.nan) for text in texts], float), are_dates)
 
 
 def in_order(cells: Sequence[str]) -> list[int]:
     """The cells' numbers: by value if they are numbers or dates, and otherwise by spelling."""
     order = sorted(range(len(cells)), key=cells.__getitem__)
+    if not all(re.search(r"\d", cell) or cell.strip().lower() in MISSING for cell in cells):
+        return order
     try:
         values = np.nan_to_num(positions_of(cells).values, nan=-np.inf)
     except PldaError:
@@ -61,60 +72,56 @@ def in_order(cells: Sequence[str]) -> list[int]:
 
 
 def _are_packed_dates(texts: list[str]) -> bool:
-    """202403 and 20240315, or 2403 where many such months run over a new year: as numbers they would jump."""
-    if texts and all(_PACKED.fullmatch(text.removesuffix(".0")) for text in texts):
+    """202403, 20240315 and 03.2024, or 2403 if the months run over a new year. As numbers they would jump."""
+    if texts and all(_PACKED.fullmatch(text.removesuffix(".0")) or _DOTTED.fullmatch(text) for text in texts):
         return True
-    return all(map(_YYMM.fullmatch, texts)) and _run_over_new_year(texts)
-
-
-def _run_over_new_year(texts: list[str]) -> bool:
-    return any(text[2:] == "12" and f"{int(text[:2]) + 1:02}01" in texts for text in texts)
-
-
-def _numbers(texts: list[str]) -> list[float] | None:
-    groups_thousands = all(_THOUSANDS.fullmatch(text) for text in texts if "," in text)
-    try:
-        numbers = [
-            float(text.replace("−", "-").replace(",", "" if groups_thousands else ".").replace("_", "?"))
-            for text in texts
-        ]
-    except ValueError:
-        return None
-    if all(re.fullmatch(rf"{_MONTH}\.{_YEAR}|{_YEAR}\.{_MONTH}", text) for text in texts):
-        return None
-    return numbers if all(map(math.isfinite, numbers)) else None
-
-
-def _dates(texts: list[str], column: str) -> list[float]:
-    is_yymm = all(map(_YYMM.fullmatch, texts))
-    pieces = [_pieces(text, is_yymm) for text in texts]
-    readings, faults = [], []
-    for day_first in True, False:
-        values = []
-        for text, parts in zip(texts, pieces, strict=True):
-            try:
-                values.append(_year_of(parts, day_first or text.count(".") == 2))
-            except (ValueError, KeyError, OverflowError):
-                faults.append((len(values), text))
-                break
-        else:
-            readings.append(values)
-    if not readings:
-        raise PldaError(
-            f"the column {column!r} has {max(faults)[1]!r}, which is no number or date like its others; "
-            "write dates as 2024-03-15 or 2024-03, and leave unknown ones empty"
-        )
-    if readings[0] == readings[-1]:
-        return readings[0]
-    # The first of each month is how spreadsheets keep months; the other reading is twelve days in January.
-    months = [values for values in readings if max(value % 1 for value in values) > 31 / 365]
-    if len(months) == 1:
-        return months[0]
-    doubtful = next(text for text, *both in zip(texts, *readings, strict=True) if both[0] != both[1])
-    raise PldaError(
-        f"the column {column!r} does not show whether {doubtful!r} begins with the day or the month; "
-        "write dates as 2024-03-15"
+    return all(map(_YYMM.fullmatch, texts)) and any(
+        text[2:] == "12" and f"{int(text[:2]) + 1:02}01" in texts for text in texts
     )
+
+
+def _numbers(texts: list[str]) -> Reading:
+    comma = "" if all(_THOUSANDS.fullmatch(text) for text in texts if "," in text) else "."
+
+    def number(text: str) -> float | None:
+        with suppress(ValueError):
+            if "_" not in text and math.isfinite(value := float(text.replace("−", "-").replace(",", comma))):
+                return value
+        return None
+
+    return list(map(number, texts))
+
+
+def _readings(texts: list[str]) -> list[Reading]:
+    """As dates, with the day before the month or after it: one reading, or both if they are as good."""
+    is_yymm = all(map(_YYMM.fullmatch, texts))
+
+    def year(text: str, day_first: bool) -> float | None:
+        with suppress(ValueError, KeyError, OverflowError):
+            return _year_of(_pieces(text, is_yymm), day_first or text.count(".") == 2)
+        return None
+
+    def merit(reading: Reading) -> tuple[int, bool]:
+        # Spreadsheets keep a month as its first day, and the other reading is each year's first twelve days.
+        known = [value for value in reading if value is not None]
+        only_januaries = len(set(map(int, known))) > 1 and all(value % 1 < 12 / 365 for value in known)
+        return len(known), not only_januaries
+
+    first, second = ([year(text, day_first) for text in texts] for day_first in (True, False))
+    if first != second and merit(first) == merit(second):
+        return [first, second]
+    return [max(first, second, key=merit)]
+
+
+def _doubt(written: dict[str, str], texts: list[str], numbers: Reading, readings: list[Reading]) -> str | None:
+    if None in readings[0]:
+        nearer = min(readings[0], numbers, key=lambda reading: reading.count(None))
+        odd = texts[(nearer if None in nearer else readings[0]).index(None)]
+        return f"has {written[odd]!r}, which is no number or date like its others"
+    for text, *values in zip(texts, *readings, strict=True):
+        if values[0] != values[-1]:
+            return f"does not show whether {written[text]!r} begins with the day or the month"
+    return None
 
 
 def _pieces(text: str, is_yymm: bool) -> list[str]:

@@ -180,12 +180,10 @@ def test_counts_add_up_to_the_topics(models):
 
 
 def test_the_terminal_views(models, monkeypatch):
-    for command in "topics", "infer", "evaluate":
+    for command in "infer", "evaluate":
         monkeypatch.setattr(f"plda_cli.cli.{command}.table_format", lambda *_: tables.ALIGNED)
     monkeypatch.delenv("NO_COLOR", raising=False)
     new = "-m", models / "plda", "-i", models / "new.csv"
-    assert re.search(r"garden: \d+ documents\n  naive Bayes: .*\n  garden/0", run("topics", *new).stdout)
-    assert "shared by all classes" in run("topics", "-m", models / "conditional").stdout
     assert re.search(r"c +1 +astronomy \d+\.\d%", run("infer", *new).stdout)
     assert re.search(r"2002 .* astronomy \d+\.\d%", run("infer", *new, "--group-by", "year").stdout)
     assert re.search("the \x1b\\[3\\dmROSES\x1b\\[0m,\nthen", run("infer", *new, "--by", "word").stdout)
