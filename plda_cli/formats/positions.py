@@ -54,7 +54,9 @@ def positions_of(cells: Sequence[str], column: str = "") -> Positions:
     if are_dates:
         readings = _readings(present)
         if doubt := _doubt(dict(zip(texts, cells, strict=True)), present, numbers, readings):
-            raise PldaError(f"the column {column!r} {doubt}; write dates as 2024-03-15, and leave unknown ones empty")
+            raise PldaError(
+                f"the column {column!r} {doubt}; write dates as 2024-03-15, and leave unknown ones empty"
+            )
     known = dict(zip(present, readings[0] if are_dates else numbers, strict=True))
     return Positions(np.array([known.get(text, math.nan) for text in texts], float), are_dates)
 
@@ -113,7 +115,9 @@ def _readings(texts: list[str]) -> list[Reading]:
     return [max(first, second, key=merit)]
 
 
-def _doubt(written: dict[str, str], texts: list[str], numbers: Reading, readings: list[Reading]) -> str | None:
+def _doubt(
+    written: dict[str, str], texts: list[str], numbers: Reading, readings: list[Reading]
+) -> str | None:
     if None in readings[0]:
         nearer = min(readings[0], numbers, key=lambda reading: reading.count(None))
         odd = texts[(nearer if None in nearer else readings[0]).index(None)]

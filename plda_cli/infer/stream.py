@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 from plda_cli.core.corpus import Corpus
@@ -54,6 +55,12 @@ class Inference:
     ) -> "Inference":
         question = question.settled(model)
         return cls(model, question.given, threads, advance, question.top or 0, names)
+
+    def afresh(self, threads: Threads, advance: Callable[[int], None]) -> "Inference":
+        """For another input. It shares the tables, which are costly to make."""
+        other = copy(self)
+        other.coverage, other._threads, other._advance = Coverage(), threads, advance
+        return other
 
     def topic_names(self, untransformed: bool = False) -> list[str]:
         """They head columns, so a name that the user gave twice is followed by its topic."""
