@@ -69,7 +69,7 @@ def test_every_model_gives_every_answer(models, kind, labels):
     words = objects(run("infer", *given, "--by", "word", "--format", "jsonl"))
     assert [len(result["words"]) for result in words] == [result["tokens"] for result in results]
     assert all(
-        (topic["words"] or topic["empty"]) and "documents" in topic
+        topic["name"] and "documents" in topic
         for topic in objects(run("topics", *given, "--format", "jsonl"))
     )
     scores = {row["metric"]: float(row["value"]) for row in rows(run("evaluate", *given))}
