@@ -86,16 +86,21 @@ def label_words(
 
 
 def hash_documents(const i32[::1] words, const i64[::1] offsets, const u64[::1] word_hashes):
-    """The sum of a hash of each document's tokens, modulo 2**64."""
-    cdef u64 total = 0, state
+    return int(document_hashes(words, offsets, word_hashes).sum())
+
+
+def document_hashes(const i32[::1] words, const i64[::1] offsets, const u64[::1] word_hashes):
+    """A hash of each document's tokens, in their order."""
+    cdef u64[::1] hashes = np.empty(offsets.shape[0] - 1, np.uint64)
+    cdef u64 state
     cdef i64 document, token
     with nogil:
         for document in range(offsets.shape[0] - 1):
             state = 0
             for token in range(offsets[document], offsets[document + 1]):
                 state = state * 0x100000001B3ULL + word_hashes[words[token]]
-            total += mix(state)
-    return total
+            hashes[document] = mix(state)
+    return np.asarray(hashes)
 
 
 def add_sparse(

@@ -11,6 +11,9 @@ def renumber(values: _Int32s, offsets: _Int64s, numbers: _Int32s) -> tuple[_Int3
 def label_words(
     words: _Int32s, offsets: _Int64s, documents: _Int32s, document_offsets: _Int64s, vocabulary_size: int
 ) -> tuple[_Int64s, _Int32s, _Int64s]: ...
+def document_hashes(
+    words: _Int32s, offsets: _Int64s, word_hashes: NDArray[np.uint64]
+) -> NDArray[np.uint64]: ...
 def hash_documents(words: _Int32s, offsets: _Int64s, word_hashes: NDArray[np.uint64]) -> int: ...
 def add_sparse(
     offsets: _Int64s,
