@@ -10,6 +10,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted
+from plda_cli.core.model import Topics
 from plda_cli.core.parameters import spelled
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPICS, MAX_TOPICS, Settings
@@ -30,6 +31,10 @@ LATENT_PER_TOKEN = 0.8  # of an average document: short texts cannot choose amon
 LATENT_PER_ROOT = 0.7  # times the cube root of all tokens: the most that a small corpus supports
 FEWEST_SWEEPS = 24  # in fewer, topics have not parted by the first review, and would all be merged
 TOKEN_PARTS = 256  # a token is shared among its document's labels in whole parts, so that sums commute
+
+
+class Earlier(Topics):
+    """An earlier model's topics, as the origin of an update. The groups that it has keep their topics."""
 
 
 def starting_layout(problem: Problem) -> Layout:
@@ -63,8 +68,11 @@ def given_sizes(settings: Settings, labels: list[str]) -> Int64s:
 
 def free_groups(problem: Problem) -> Bools:
     """The groups whose number of topics training may change."""
-    settings = problem.settings
-    return (given_sizes(settings, problem.layout.labels) < 0) | settings.abilities.grows
+    settings, layout = problem.settings, problem.layout
+    free = (given_sizes(settings, layout.labels) < 0) | settings.abilities.grows
+    if isinstance(problem.origin, Earlier):
+        free[layout.topic_groups[problem.origin.tokens > 0]] = False
+    return free
 
 
 def is_sized(problem: Problem) -> bool:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from plda_cli.core.layout import Layout
-from plda_cli.core.log import counted, log
 from plda_cli.core.model import Topics
 from plda_cli.train import priors
 from plda_cli.train.cvb0.engine import Cvb0, has_converged
@@ -63,14 +61,7 @@ class SizedPlda(Searching[Cvb0]):
             move = tidying_move(topics, self.problem.frequencies.tokens, self.search.free)
             del topics
             if move.changes_nothing:
-                log.info(_summary(self.layout))
                 return engine.results()
             self.apply(move, 0)
             for _ in range(SETTLING_SWEEPS):
                 engine.update()
-
-
-def _summary(layout: Layout) -> str:
-    fewest, most = layout.sizes[:-1].min(), layout.sizes[:-1].max()
-    each = f"{fewest} to {most}" if fewest < most else most
-    return f"kept {counted(layout.num_topics, 'topic')}: {each} for each label, and {layout.sizes[-1]} latent"
