@@ -19,7 +19,7 @@ from plda_cli.core.errors import UsageError
 from plda_cli.core.kinds import KINDS
 from plda_cli.core.log import log
 from plda_cli.formats.documents import read_corpus
-from plda_cli.formats.model import write_model
+from plda_cli.formats.model import read_model, write_model
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.streams import check_outputs, is_terminal, open_output
 from plda_cli.train.fit import Trained, train
@@ -32,6 +32,12 @@ LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no termi
 @click.command("train", cls=CommandOfRanks)
 @output_option("the model")
 @model_options
+@click.option(
+    "--input-model",
+    metavar="MODEL",
+    help="Update this model: start from its topics and settings, and keep the topics' numbers."
+    " Give the old documents with the new.",
+)
 @click.option("--output-doc-topics", metavar="FILE", help="Also write the training documents' topic shares.")
 @click.option("--output-state", metavar="FILE", help="Also write each token's topic, as MALLET's state file.")
 @click.option(
@@ -53,6 +59,7 @@ def command(
     inputs: tuple[str, ...],
     reading: ReadOptions,
     output: str,
+    input_model: str | None,
     output_doc_topics: str | None,
     output_state: str | None,
     output_lambda_grid: str | None,
@@ -71,14 +78,15 @@ def command(
             options["method"] = _method_for_mpi(options, output_state)
         elif output == "-" and is_terminal(sys.stdout):
             raise UsageError("the model would be lost on the terminal; name a file, as in -o docs.model")
-        settings = settings_from(options)
+        earlier = read_model(input_model) if input_model else None
+        settings = settings_from(options, earlier)
         if output_lambda_grid:
             refuse_unless(
                 settings.kind, "output_lambda_grid", (kind for kind, can in KINDS.items() if can.classifies)
             )
         if cluster.rank == 0:
             written = [output, output_doc_topics, output_state, output_lambda_grid, checkpoint]
-            check_outputs(written, [*inputs, *reading.files, *(options[name] for name in FILES)])
+            check_outputs(written, [*inputs, input_model, *reading.files, *(options[name] for name in FILES)])
         saver = None
         if checkpoint:
             from plda_cli.train.checkpoint import Checkpoint
@@ -87,12 +95,13 @@ def command(
         share = (cluster.rank, cluster.size) if cluster.size > 1 else None
         with stop_requests(saver), sweep_progress() as watch:
             trained = train(
-                read_corpus(inputs, reading, threads=num_threads or cluster.cores(), share=share),
+                read_corpus(inputs, reading, earlier, threads=num_threads or cluster.cores(), share=share),
                 settings,
                 threads=num_threads,
                 cluster=cluster,
                 checkpoint=saver,
                 watch=watch,
+                input_model=earlier,
             )
         if cluster.rank == 0:
             write_model(trained.model, output)

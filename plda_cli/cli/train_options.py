@@ -8,11 +8,13 @@ import click
 from click.core import ParameterSource
 
 from plda_cli.cli.options import Decorator, Number, combined
+from plda_cli.core.model import Model
 from plda_cli.core.parameters import option_of
 from plda_cli.core.rules import Between, Flag, OneOf, Whole
 from plda_cli.formats.label_lists import read_label_topics, read_labels
 from plda_cli.formats.seed_words import read_seed_words
 from plda_cli.train.settings import ABOUT, DEFAULTS, MAX_GROUP_TOPICS, Settings, refuse_others
+from plda_cli.train.update import settings_for_update
 
 # Settings that a command takes as a file: what its lines hold, and its reader.
 FILES: dict[str, tuple[str, Callable[[str], Any]]] = {
@@ -68,9 +70,11 @@ def _option(name: str) -> Decorator:
 model_options = combined(*(_option(name) for name in ABOUT if ABOUT[name].help and name != "random_seed"))
 
 
-def settings_from(options: dict[str, Any]) -> Settings:
+def settings_from(options: dict[str, Any], earlier: Model | None = None) -> Settings:
+    """What is not given is as in the `earlier` model, or else has its default."""
     source_of = click.get_current_context().get_parameter_source
     given = {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
-    refuse_others(options["kind"], given)
+    refuse_others(given.get("kind", earlier.kind if earlier else options["kind"]), given)
     given |= {name: read(given[name]) for name, (_, read) in FILES.items() if name in given}
-    return Settings(**given | {"method": options["method"]})
+    given["method"] = options["method"]
+    return settings_for_update(earlier, given) if earlier else Settings(**given)

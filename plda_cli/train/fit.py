@@ -13,12 +13,14 @@ from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
+from plda_cli.train.chains import fit_topics
 from plda_cli.train.describe import described
 from plda_cli.train.prepare import Prepared, prepare
-from plda_cli.train.running import Watch, run_to_end, sampler_for
+from plda_cli.train.running import Watch, sampler_for
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.settings import Settings
 from plda_cli.train.shares import share_batches
+from plda_cli.train.update import starting_from
 
 if TYPE_CHECKING:
     from plda_cli.train.checkpoint import Checkpoint
@@ -47,12 +49,18 @@ def _only_rows(shares: SparseRows, kept: Bools) -> SparseRows:
 
 
 def begin(
-    corpus: Corpus, settings: Settings, threads: int | None = None, cluster: Cluster | None = None
+    corpus: Corpus,
+    settings: Settings,
+    threads: int | None = None,
+    cluster: Cluster | None = None,
+    input_model: Model | None = None,
 ) -> tuple[Prepared, Sampler]:
     """All that comes before a sampler's start. The problem's settings name the chosen method."""
     cluster = cluster or Cluster()
     prepared = prepare(corpus, settings, Threads(threads or cluster.cores()), cluster)
-    sampler = sampler_for(prepared.problem, threads)
+    sampler = sampler_for(
+        starting_from(input_model, prepared.problem) if input_model else prepared.problem, threads
+    )
     problem = replace(prepared.problem, settings=sampler.problem.settings)
     workers = counted(sampler.problem.threads.count, "thread")
     workers += f" in each of {cluster.size} ranks" * (cluster.size > 1)
@@ -73,14 +81,16 @@ def train(
     cluster: Cluster | None = None,
     checkpoint: "Checkpoint | None" = None,
     watch: Watch = lambda run: None,
+    input_model: Model | None = None,
 ) -> Trained:
+    """With an `input_model`, the corpus must have been read for it, and its topics keep their numbers."""
     if checkpoint:
         checkpoint.is_live = True
-    prepared, sampler = begin(corpus, settings, threads, cluster)
+    prepared, sampler = begin(corpus, settings, threads, cluster, input_model)
     unstemmed = corpus if settings.stem else None  # phrases are shown as they were written
     del corpus  # pruning may have made a copy
-    run = run_to_end(sampler, checkpoint, watch)
-    model = model_of(prepared, sampler.results(), run.curve)
+    sampler, run, fitted = fit_topics(sampler, threads, checkpoint, watch)
+    model = model_of(prepared, fitted, run.curve)
     if settings.num_iterations is None:
         model = replace(model, converged=not run.capped)
     model = described(model, sampler.problem, prepared.corpus, unstemmed)

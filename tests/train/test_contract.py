@@ -77,8 +77,9 @@ def test_no_word_goes_to_a_label_that_its_document_lacks(kind, method):
 @pytest.mark.parametrize("stop_at", [3, 21, -2])
 def test_a_resumed_run_gives_the_same_bytes(kind, method, stop_at, tmp_path):
     corpus, settings = small_corpus(kind), Settings(kind, method)
-    unbroken = train(corpus, settings)
-    sweeps = len(unbroken.model.curve)
+    watched = []  # more than the model's curve, if a search for sizes came first
+    unbroken = train(corpus, settings, watch=watched.append)
+    sweeps = len(watched)
     stop_at = min(stop_at, sweeps - 1) % sweeps
     checkpoint = Checkpoint(str(tmp_path / "state"))
 
@@ -184,7 +185,7 @@ def test_with_one_label_per_document_too_it_is_naive_bayes(method):
 )
 def test_given_priors_stay_fixed_unless_asked(method, options, fitted):
     topics = train(small_corpus("plda"), Settings(method=method, num_iterations=60, **options)).model.topics
-    assert (bool((topics.alpha != 0.1).any()), topics.beta != 0.01) == fitted
+    assert (not np.allclose(topics.alpha, 0.1), topics.beta != 0.01) == fitted
 
 
 @each_method
