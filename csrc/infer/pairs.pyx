@@ -33,6 +33,22 @@ def dots(
     return np.asarray(found)
 
 
+def find(const i64[::1] offsets, const i32[::1] columns, const i32[::1] rows, const i32[::1] wanted):
+    """The entry at each pair of a row and a wanted column, or -1."""
+    cdef i64[::1] found = np.empty(rows.shape[0], np.int64)
+    cdef i64 pair, entry, length, half
+    with nogil:
+        for pair in range(rows.shape[0]):
+            entry = offsets[rows[pair]]
+            length = offsets[rows[pair] + 1] - entry
+            while length > 1:
+                half = length // 2
+                entry += half if columns[entry + half] <= wanted[pair] else 0
+                length -= half
+            found[pair] = entry if length and columns[entry] == wanted[pair] else -1
+    return np.asarray(found)
+
+
 def sum_rows(
     const i64[::1] offsets, const i32[::1] columns, const double[:, ::1] values, i64 width,
     const i64[::1] member_offsets, const i64[::1] members,

@@ -10,11 +10,11 @@ from plda_cli._kernels import pairs
 from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.ranking import kept_entries
+from plda_cli.core.rows import stacked
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
 from plda_cli.infer.documents import Documents, ranges_of
-from plda_cli.infer.shares import stacked
 
 PAIRS = 20_000  # a mean overlap is then good to about 0.001
 

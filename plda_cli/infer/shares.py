@@ -1,6 +1,6 @@
 """Each document's shares, its ranked labels and its predicted ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.layout import Layout
 from plda_cli.core.ranking import highest, kept_entries, ranked_entries
+from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.shares import LEAST_WRITTEN, Ranking
 from plda_cli.infer.documents import Documents
@@ -49,17 +50,6 @@ def all_shares(inference: Inference, batches: Iterable[Corpus], question: Questi
     return stacked(list(parts), len(share_names(inference, question)))
 
 
-def stacked(parts: Sequence[SparseRows], width: int) -> SparseRows:
-    if not parts:
-        return SparseRows.from_dense(np.zeros((0, width)))
-    return SparseRows(
-        offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
-        np.concatenate([part.columns for part in parts]),
-        np.concatenate([part.values for part in parts]),
-        width,
-    )
-
-
 def by_group(topic_shares: SparseRows, layout: Layout) -> tuple[SparseRows, Int64s]:
     """The shares of the labels and the latent class, and the entry among them that each topic's went to."""
     groups, rows = layout.topic_groups[topic_shares.columns], row_of_each(topic_shares.offsets)
@@ -94,12 +84,7 @@ def top_shares(inference: Inference, question: Question, documents: Documents) -
 
 
 def _values_at(table: SparseRows, places: Ranking) -> Floats:
-    """0 where the table has no entry."""
-    keys, wanted = (
-        row_of_each(each.offsets).astype(np.int64) * table.width + each.columns for each in (table, places)
-    )
-    found = np.searchsorted(keys, wanted)
-    return np.where(np.append(keys, -1)[found] == wanted, np.append(table.values, 0.0)[found], 0.0)
+    return values_at(table, row_of_each(places.offsets), places.columns)
 
 
 def label_sets(inference: Inference, question: Question, documents: Documents) -> list[list[str]]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from plda_cli._kernels import pairs
 from plda_cli.core.arrays import Floats, Int64s, offsets_of
+from plda_cli.core.rows import stacked
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.shares import stacked
 
 
 class Tally(NamedTuple):
