@@ -54,9 +54,7 @@ class Model:
     fingerprint: int  # of the training corpus: see core.fingerprint
     more_chains: tuple[Topics, ...] = ()  # further fits that a conditional model classifies with
     converged: bool | None = None  # False if training reached its cap of sweeps; None if it was not asked to
-    reading: dict[str, Any] = field(
-        default_factory=dict
-    )  # the columns and separator that it was trained with
+    reading: dict[str, Any] = field(default_factory=dict)  # the columns and separator of its training file
     similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
     arrays: dict[str, Any] = field(default_factory=dict)  # the form in which Python gave the data, as JSON
 

@@ -66,5 +66,6 @@ def _check_classes(corpus: Corpus) -> None:
         )
     if len(corpus.label_names) < 2:
         raise PldaError(
-            f"{conditional} needs at least two classes to tell apart; for one, use {spelled('kind', 'lda')}"
+            f"{conditional} needs at least two classes to tell apart;"
+            f" for one class, use {spelled('kind', 'lda')}"
         )

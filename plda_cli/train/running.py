@@ -1,19 +1,15 @@
-"""One fit of one problem."""
+"""Chooses the sampler for a problem."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from plda_cli.core.parameters import spelled
 from plda_cli.core.threads import Threads
-from plda_cli.train.loop import Run, run_sweeps
+from plda_cli.train.loop import Run
 from plda_cli.train.memory import require_memory
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.samplers import default_method, make_sampler
-
-if TYPE_CHECKING:
-    from plda_cli.train.checkpoint import Checkpoint
 
 Watch = Callable[[Run], None]  # called after each sweep
 
@@ -30,20 +26,3 @@ def sampler_for(problem: Problem, threads: int | None = None) -> Sampler:
         cures += f", or use {spelled('method', 'gibbs')}"
     require_memory(sampler.bytes_needed(), cures)
     return sampler
-
-
-def run_to_end(
-    sampler: Sampler, checkpoint: "Checkpoint | None" = None, watch: Watch = lambda run: None
-) -> Run:
-    run = checkpoint.resume(sampler) if checkpoint else None
-    if run is None:
-        run = Run(last=sampler.problem.settings.num_iterations)
-        sampler.start()
-
-    def after_sweep(run: Run) -> None:
-        watch(run)
-        if checkpoint:
-            checkpoint.after_sweep(run)
-
-    run_sweeps(sampler, run, after_sweep)
-    return run
