@@ -99,7 +99,8 @@ def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | N
         return False
     if any(cell and cell == folded(other[place]) for other in below for place, cell in enumerate(cells)):
         return False
-    if any(_is_word(row[place]) for place in _numeric_columns(below, len(row))):
+    documents = below[2:] if len(below) > 3 else below  # the header may have two more rows
+    if any(_is_word(row[place]) for place in _numeric_columns(documents, len(row))):
         return True
     if all(map(_is_word, row)) and any(cell.endswith("?") for cell in cells[:-1]):
         return True  # a form's questions

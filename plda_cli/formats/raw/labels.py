@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw.names import folded
-from plda_cli.formats.raw.separators import COMMA, MARKS, SPACE, MixedEvidence, find_separator, pieces
+from plda_cli.formats.raw.separators import COMMA, MARKS, SPACE, Hints, MixedEvidence, find_separator, pieces
 from plda_cli.formats.raw.values import FLAGS, TRUE, Cell, nameless, printed_list
 from plda_cli.formats.records import Notes, advised, shown
 
@@ -17,6 +17,7 @@ MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "
 FLAG = "flag"  # in place of a separator: the column says whether its own name is a label
 
 _ANGLES = re.compile(r"(?:<[^<>]+>\s*)+")
+_PLURAL = re.compile(r"[^su]s\b|\blist\b")
 _SIGNS = (*MARKS, SPACE, "[", "{", "<")
 _CELLS_OF_A_SHAPE = 1000  # enough to decide by, and few enough to decide in milliseconds
 _REMEMBERED_CELLS = 20_000
@@ -51,14 +52,18 @@ class LabelColumn:
         remembered: str | None = None,
     ) -> None:
         self._name, self._source, self._notes, self._options = name, source, notes, options
-        self._is_own, self._is_shared, self._remembered = is_own, is_shared, remembered
+        self._is_shared, self._remembered = is_shared, remembered
+        times = Counter(first_cells)
+        repeats = [number > 1 for cell, number in times.items() if isinstance(cell, str) and SPACE in cell]
+        is_plural = not name or bool(_PLURAL.search(folded(name)))
+        self._hints = Hints(is_own, is_plural, are_classes=sum(repeats) > 0.75 * len(repeats))
         self._known = {label.lower() for label in options.model_labels}
         self._missing = frozenset(options.missing_value) or MISSING
         self._split: dict[Cell, Sequence[str]] = {}
         # The evidence: some cells of each shape, and how many different ones had it.
         self._cells: dict[Cell, tuple[object, int | None]] = {}
         self._shapes: Counter[object] = Counter()
-        for cell in dict.fromkeys(first_cells):
+        for cell in times:
             self._note(cell, None)
         self._reading = self._decided_or_refused()
         self._judged = len(self._cells)
@@ -87,8 +92,8 @@ class LabelColumn:
             cure = (
                 f"{advised('missing_value', str(cell))} if it is no label, or {advised('missing_value', '')}"
             )
-        elif reading.separator in (FLAG, None) or reading.vector:
-            cure = "rows with labels first"
+        elif reading.separator is None or reading.separator == FLAG or reading.vector:
+            cure = "the rows in a shuffled order"
         else:
             cure = _advice(reading.separator)
         self._refuse(f"later rows show that {shown(str(cell))} was misread; give {cure}", cell)
@@ -185,15 +190,14 @@ class LabelColumn:
             return sum(self._known.issuperset(pieces(cell.lower(), separator)) for cell in cells)
 
         separator: str | None
-        doubt, heading = None, folded(self._name)
+        doubt = None
         if self._remembered not in (None, FLAG):
             separator = self._remembered
         elif reading.brackets == "[{" and any(COMMA in cell for cell in cells):
             separator = COMMA
         else:
-            is_plural = not heading or bool(re.search(r"[^su]s\b|\blist\b", heading))
             try:
-                separator = find_separator(cells, self._known | items, is_plural, self._is_own)
+                separator = find_separator(cells, self._known | items, self._hints)
             except MixedEvidence as mixed:
                 separator, doubt = mixed.separators[0], mixed
         # A model knows its labels, which outweighs all else.

@@ -11,14 +11,15 @@ OTHER_LABELS = frozenset(
     {"tags", "tag", "keywords", "category", "categories", "class", "classes"}
     | {"author keywords", "manual tags", "class index"}  # Scopus, Zotero, AG News
 )
-TITLES = frozenset(["title", "document title", "article title", "headline", "subject", "summary"])
+TITLES = frozenset(["title", "document title", "article title", "headline"])
+OTHER_TITLES = frozenset(["subject", "summary"])  # these are the title only where nothing else is
 BODIES = frozenset(["abstract", "abstract note", "body", "content", "description", "selftext"])
 # These are the text only if there is no body, and no other column is much longer.
 OTHER_BODIES = frozenset(
     {"review", "comment", "message", "tweet", "sentence", "document", "article", "texts"}
     | {"review text", "review body", "comment text", "tweet text", "full text", "short description"}
 )
-TEXTS = frozenset([TEXT]) | TITLES | BODIES | OTHER_BODIES
+TEXTS = frozenset([TEXT]) | TITLES | OTHER_TITLES | BODIES | OTHER_BODIES
 USUAL = frozenset([ID]) | LABELS | OTHER_LABELS | TEXTS
 INDEXES = ("", "unnamed: 0", "index level 0")  # as pandas and R head their row names
 WEB_OF_SCIENCE = {"text_column": ("TI", "AB"), "label_column": ("DE",), "id_column": ("UT",)}

@@ -24,10 +24,14 @@ _FIRST_CHARACTERS = 4_000_000
 _REMEMBERED_SHAPES = 1000
 
 
+class _UnevenColumns(Exception):
+    pass
+
+
 def json_tables(
-    head: list[str], rest: Iterator[str], source: str, is_lines: bool, options: ReadOptions, notes: Notes
+    head: list[str], rest: Iterator[str], source: str, declared: str, options: ReadOptions, notes: Notes
 ) -> Iterator[Table]:
-    """With `is_lines`, the file's name or an option says that each line is a document."""
+    """`declared` is the format by an option or by the file's name."""
     filled = list(islice(filter(str.strip, head), 2))
     try:
         is_whole = filled[0].rstrip().endswith(("}", "]")) and _DECODER.decode(filled[0]) is not None
@@ -36,12 +40,20 @@ def json_tables(
     lines = chain(head, rest)
     values = _line_values(lines, source, notes) if is_whole else _text_values("\n".join(lines), source)
     first = list(islice(values, 2))
-    if len(first) == 1 and not is_lines and (rows := _rows_of_columns(first[0][1], source)) is not None:
-        yield from object_tables(((None, row) for row in rows), source, "JSON", options, notes)
-        return
+    if len(first) == 1 and declared not in ("jsonl", "ndjson"):
+        try:
+            if (rows := _rows_of_columns(first[0][1])) is not None:
+                yield from object_tables(((None, row) for row in rows), source, "JSON", options, notes)
+                return
+        except _UnevenColumns:
+            if declared == "json":  # elsewhere it is one document, whose text is a list
+                raise PldaError(
+                    "its lists differ in length, so they are no table's columns", source
+                ) from None
     key = _key_of_documents(first[0][1], options)
     kind = "JSON" if key or not is_whole or isinstance(first[0][1], list) else "JSON Lines"
-    yield from object_tables(_objects(chain(first, values), key, source), source, kind, options, notes)
+    objects = _lifted(_objects(chain(first, values), key, source))
+    yield from object_tables(objects, source, kind, options, notes)
 
 
 def _line_values(lines: Iterable[str], source: str, notes: Notes) -> Iterator[Numbered]:
@@ -82,7 +94,7 @@ def _mended(value: Any) -> Any:
     return well_formed(value) if type(value) is str else value
 
 
-def _rows_of_columns(value: Any, source: str) -> Iterable[dict[str, Any]] | None:
+def _rows_of_columns(value: Any) -> Iterable[dict[str, Any]] | None:
     """The rows, if the value is a table as pandas, R or Hugging Face write one by columns or by index."""
     if not isinstance(value, dict) or not value:
         return None
@@ -91,10 +103,10 @@ def _rows_of_columns(value: Any, source: str) -> Iterable[dict[str, Any]] | None
         index = {"": value["index"]} if isinstance(value.get("index"), list) else {}
         if all(isinstance(row, list) and len(row) == len(value["columns"]) for row in value["data"]):
             columns = zip(map(str, value["columns"]), zip(*value["data"], strict=True), strict=False)
-            return _rows_of_columns(index | {name: list(cells) for name, cells in columns}, source) or ()
+            return _rows_of_columns(index | {name: list(cells) for name, cells in columns}) or ()
     if all(isinstance(part, list) for part in parts) and not any(map(_are_documents, parts)):
         if len(set(map(len, parts))) > 1:
-            raise PldaError("its lists differ in length, so they are not the columns of a table", source)
+            raise _UnevenColumns
         return (dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True))
     if not all(isinstance(part, dict) and part for part in parts):
         return None
@@ -143,6 +155,23 @@ def _objects(values: Iterable[Numbered], key: str | None, source: str) -> Iterat
                 cure = 'each document must be an object, as pandas\'s to_json(orient="records") writes them'
                 raise PldaError(cure, source, line)
             yield None, item if isinstance(item, dict) else {usual.TEXT: item}
+
+
+def _lifted(objects: Iterator[Numbered]) -> Iterator[Numbered]:
+    """Brings up the keys beside the text, which Jira keeps under `fields` and Label Studio under `data`."""
+
+    def has_text(value: Any) -> bool:
+        return isinstance(value, dict) and not usual.TEXTS.isdisjoint(map(folded, value))
+
+    first = list(islice(objects, 1))
+    keys = [key for _, fields in first if not has_text(fields) for key in fields if has_text(fields[key])]
+    objects = chain(first, objects)
+    if len(keys) != 1:
+        return objects
+    return (
+        (line, (inner if isinstance(inner := fields.get(keys[0]), dict) else {}) | fields)
+        for line, fields in objects
+    )
 
 
 def object_tables(

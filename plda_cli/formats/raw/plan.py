@@ -103,19 +103,20 @@ class Planner:
         return first
 
     def _usual_texts(self, taken: Collection[int | None]) -> list[int]:
-        if texts := self._present(self._usual.get("text_column", ()), taken) or self._called(
-            [usual.TEXT], taken
-        ):
+        own = self._present(self._usual.get("text_column", ()), taken)
+        if texts := own or self._called([usual.TEXT], taken):
             return texts
-        titles, bodies, others = (
-            [place for place in self._called(names, taken) if self._words[place] or not self._rows]
-            for names in (usual.TITLES, usual.BODIES, usual.OTHER_BODIES)
+        bodies, others = (
+            list(filter(self._is_filled, places)) or places
+            for places in (self._called(usual.BODIES, taken), self._called(usual.OTHER_BODIES, taken))
         )
-        # `subject` and `summary` are a title only where nothing else is, and a subject may be a class.
-        plain = [place for place in titles if self._keys[place] not in ("subject", "summary")]
-        titles = plain + [place for place in titles if self._keys[place] == "summary" and not bodies] * bool(
-            plain
-        ) or [place for place in titles if self._words[place] > 1 or not self._repeats(place)]
+        titles = self._called(usual.TITLES, taken)
+        if not titles:  # a subject may also be a class
+            titles = [
+                place for place in self._called(usual.OTHER_TITLES, taken) if not self._repeats(place, 0.2)
+            ]
+        elif not bodies:
+            bodies = self._called(["summary"], taken)
         if len({self._keys[place] for place in bodies or others}) > 1:
             names = list(dict.fromkeys(map(self.name, bodies or others)))
             cure = advised("text_column", *map(self.name, titles), *names)

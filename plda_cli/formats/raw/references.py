@@ -81,7 +81,9 @@ def _bibtex(text: str, source: str) -> Iterator[Numbered]:
     from bibtexparser.model import Entry, ParsingFailedBlock
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its failures are reported below
-    for block in parse_string(text).blocks:
+    library = parse_string(text)
+    macros = {macro.key: macro.value for macro in library.strings}
+    for block in library.blocks:
         line = (block.start_line or 0) + 1
         is_failed = isinstance(block, ParsingFailedBlock)
         entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block
@@ -93,7 +95,9 @@ def _bibtex(text: str, source: str) -> Iterator[Numbered]:
             fields: dict[str, Any] = {"id": entry.key or None, "title": "", "abstract": "", "keywords": ""}
             for field in entry.fields:
                 name, value = field.key.lower(), " ".join(str(field.value).split())
-                value = _without_braces(value[1:-1] if is_failed and value.startswith(("{", '"')) else value)
+                if is_failed:  # and so left as it was written
+                    value = value[1:-1] if value.startswith(("{", '"')) else macros.get(value, value)
+                value = _without_braces(value)
                 name = "keywords" if name == "keyword" else name
                 fields[name] = f"{fields[name]}; {value}" if fields.get(name) and name != "id" else value
             fields["keywords"] = _keywords(fields.get("author_keywords") or fields["keywords"])

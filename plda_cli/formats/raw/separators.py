@@ -6,7 +6,9 @@ The shares below were set on the cases in tests/formats/test_labels.py.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from plda_cli.formats.options import NONE
 from plda_cli.formats.raw.values import unquoted
@@ -20,7 +22,15 @@ _ENTITY = re.compile(r"&#?\w+;")
 _TAG_LIKE = re.compile(r"[#@]\w|__|[a-z0-9]\w*[-_.:/]\w")
 _NAME_WITH_COMMAS = re.compile(r", [^,]*(&|\band\b)[^,]*\Z|, (inc|ltd|jr|d\.c|etc)\b")
 _JOINERS = frozenset("& + - – / > and or of the for in on to with no non not very und et de y e".split())  # noqa: SIM905
-_LONGEST_NAME = 6  # words
+# What it counts for that a piece is in several cells, and that it is first in one and later in another.
+_RECURS, _MOVES = 0.35, 0.8
+
+
+@dataclass(frozen=True)
+class Hints:
+    is_own: bool  # our own layout, in which white space separates unless a mark plainly does
+    is_plural: bool  # the heading is one like `tags`
+    are_classes: bool  # the cells of several words are the same few again and again
 
 
 class MixedEvidence(Exception):
@@ -43,33 +53,30 @@ def pieces(cell: str, separator: str | None) -> list[str]:
     return [part for part in map(str.strip, parts) if part]
 
 
-def find_separator(
-    cells: Mapping[str, float], known: Collection[str], is_plural: bool, is_own: bool
-) -> str | None:
+def find_separator(cells: Mapping[str, float], known: Collection[str], hints: Hints) -> str | None:
     """None if no cell could be split. Raises MixedEvidence.
 
     `cells` are the different ones, each with the number that it stands for, and `known` are labels from
-    elsewhere, in lower case. `is_plural`: the heading is one like `tags`. `is_own`: white space separates,
-    unless a mark plainly does.
+    elsewhere, in lower case.
     """
     holding = {mark: [cell for cell in cells if mark in cell and _holds(cell, mark)] for mark in MARKS}
-    if is_own and not any(holding.values()):
+    if hints.is_own and not any(holding.values()):
         return SPACE
     weight = {mark: sum(cells[cell] for cell in holding[mark]) for mark in MARKS}
-    if is_own and sum(weight.values()) < sum(n for cell, n in cells.items() if SPACE in cell) / 10:
+    if hints.is_own and sum(weight.values()) < sum(n for cell, n in cells.items() if SPACE in cell) / 10:
         return SPACE  # among many tags, a few hold odd signs
     sure = max(SURE_MARKS, key=weight.__getitem__)
-    if weight[COMMA] > 4 * weight[sure] and _commas_separate(cells, holding[COMMA], known, is_plural):
+    if weight[COMMA] > 4 * weight[sure] and _commas_separate(cells, holding[COMMA], known, hints):
         mark = COMMA
     elif weight[sure]:
         mark = sure
-    elif is_own:
+    elif hints.is_own:
         return SPACE
     elif weight[COMMA]:
         return NONE
     else:
         spaced = [cell for cell in cells if len(cell.split(None, 1)) > 1]
-        return (SPACE if _spaces_separate(cells, spaced, known, is_plural) else NONE) if spaced else None
+        return (SPACE if _spaces_separate(cells, spaced, known, hints) else NONE) if spaced else None
     for rival in MARKS:
         if rival != mark and holding[rival] and not (mark == "\n" and rival != COMMA):
             _refuse_rival(cells, mark, rival, holding, known)
@@ -80,13 +87,14 @@ def _holds(cell: str, mark: str) -> bool:
     return pieces(cell, mark) != [cell]
 
 
-def _free(cells: Collection[str], separator: str, known: Collection[str], may_move: bool) -> set[str]:
-    """The pieces that stand alone in a cell or, with `may_move`, come first in one and later in another."""
-    lists = [parts for cell in cells if (parts := pieces(cell.lower(), separator))]
-    free = {parts[0] for parts in lists if len(parts) == 1}.union(known)
-    if may_move:
-        free |= {parts[0] for parts in lists} & {part for parts in lists for part in parts[1:]}
-    return free
+def _freedom(cells: Collection[str], separator: str, known: Collection[str]) -> dict[str, float]:
+    """For each piece, from 0 to 1, how plainly it is a label of its own."""
+    lists = {tuple(parts) for cell in cells if (parts := pieces(cell.lower(), separator))}
+    cells_with = Counter(part for parts in lists for part in set(parts))
+    freedom = {part: _RECURS if number > 1 else 0 for part, number in cells_with.items()}
+    moved = {parts[0] for parts in lists} & {part for parts in lists for part in parts[1:]}
+    alone = [part for part in cells_with if (part,) in lists or part in known]
+    return freedom | dict.fromkeys(moved, _MOVES) | dict.fromkeys(alone, 1)
 
 
 def _are_capitalised(cells: Sequence[str]) -> bool:
@@ -94,58 +102,65 @@ def _are_capitalised(cells: Sequence[str]) -> bool:
 
 
 def _commas_separate(
-    cells: Collection[str], holding: list[str], known: Collection[str], is_plural: bool
+    cells: Collection[str], holding: list[str], known: Collection[str], hints: Hints
 ) -> bool:
     if 2 * sum(", " not in cell for cell in holding) > len(holding):
         return True  # a name has a space after its comma
-    free = _free(cells, COMMA, known, may_move=True)
-    shares, names = [], 0
+    freedom = _freedom(cells, COMMA, known)
+    shares = []
     for cell in map(str.lower, holding):
-        parts = pieces(cell, COMMA)
-        share = sum(part in free for part in parts) / max(len(parts), 1)
-        is_name = cell in known or (share < 1 and bool(_NAME_WITH_COMMAS.search(cell)))
-        names += is_name
-        shares.append(0 if is_name else share)
-    share = sum(shares) / len(shares)
-    if 2 * names > len(holding):
+        parts = pieces(cell, COMMA) or [""]
+        share = _RECURS * (len(parts) > 3) + _mean([freedom.get(part, 0) for part in parts])
+        if not (cell in known or (share < 1 and len(parts) <= 3 and _NAME_WITH_COMMAS.search(cell))):
+            shares.append(share)
+    if 2 * len(shares) < len(holding):
         return False
-    if share >= 0.5:
-        return True
-    if is_plural:
-        if share or not _are_capitalised(holding) or 2 * len(holding) >= len(cells):
+    share, are_few = _mean(shares), 2 * len(holding) < len(cells)
+    if not _are_capitalised(holding):
+        if share or hints.is_plural:
             return True
-    elif share < 0.25 and _are_capitalised(holding):
+    elif share >= 0.5 or (hints.is_plural and (share or not are_few)):
+        return True
+    elif not hints.is_plural and (hints.are_classes or (are_few and not share)):
         return False
     raise MixedEvidence(holding[0], COMMA, NONE)
 
 
-def _spaces_separate(
-    cells: Collection[str], spaced: list[str], known: Collection[str], is_plural: bool
-) -> bool:
-    lists = [cell.split() for cell in spaced]
+def _spaces_separate(cells: Collection[str], spaced: list[str], known: Collection[str], hints: Hints) -> bool:
+    lists = [cell.lower().split() for cell in spaced]
     if len(lists) > 2 * len({word for words in lists for word in words}):
         return True  # too many ways to combine so few words
-    free = _free(cells, SPACE, known, may_move=is_plural)
+    freedom, is_capitalised = _freedom(cells, SPACE, known), _are_capitalised(spaced)
 
     def share_of(words: list[str]) -> float:
-        lower = [word.lower() for word in words]
-        if " ".join(lower) in known or (len(words) <= _LONGEST_NAME and _JOINERS.intersection(lower) - free):
+        joiners = sum(word in _JOINERS and freedom[word] < 1 for word in words)
+        if " ".join(words) in known or 10 * joiners > len(words):
             return 0
-        if all(any(map(str.isdigit, word)) or _TAG_LIKE.match(word) for word in words):
+        tags = [any(map(str.isdigit, word)) or bool(_TAG_LIKE.match(word)) for word in words]
+        if all(tags) and not (is_capitalised and "-" in "".join(words)):
             return 1
-        return sum(word in free for word in lower) / len(words)
+        if is_capitalised:  # names share words too, as in `Data Science` and `Science Fiction`
+            return _mean([freedom[word] * (freedom[word] > _RECURS) for word in words])
+        if hints.are_classes:
+            return _mean([freedom[word] == 1 for word in words])
+        # Whoever writes `air-travel` keeps spaces out of labels, and a name has few words.
+        signs = any(map(_TAG_LIKE.match, words)) + (len(words) > 2) / 2 + (len(words) > 4)
+        return min(_mean([freedom[word] for word in words]) + _RECURS * signs, 1)
 
     shares = list(map(share_of, lists))
-    share = sum(shares) / len(shares)
-    is_capitalised = _are_capitalised(spaced)
-    if share <= (0.5 if is_capitalised else 0.25):
+    share = _mean(shares)
+    if share <= (0.5 if is_capitalised else 0.4 if hints.are_classes else 0.2):
         return False
     # `Science Fiction` beside `Science` and `Fiction` is too little to go by.
-    if share >= 0.8 and (is_plural or not is_capitalised or len(spaced) > 1):
+    if share >= 0.75 and (hints.is_plural or not is_capitalised or len(spaced) > 1):
         return True
-    if share >= 0.5 and is_plural and not is_capitalised:
+    if share >= 0.45 and hints.is_plural and not is_capitalised:
         return True
     raise MixedEvidence(spaced[shares.index(max(shares))], SPACE, NONE)
+
+
+def _mean(shares: Sequence[float]) -> float:
+    return sum(shares) / len(shares)
 
 
 def _refuse_rival(

@@ -27,11 +27,12 @@ from plda_cli.formats.streams import (
 )
 
 _HEAD_LINES, _HEAD_CHARACTERS = 2000, 1_000_000
+_PREAMBLE = r"((?>%.*|\w+:.*|[^\t,;|\n]*)\n)*?"  # lines that no table would begin with
 _STARTS = {
     "json": r'(\[\s*)?\{\s*("|\}|$)|\[\s*$|\[\s*\[|\[\s*"[^\t]*$',
-    "ris": r"(.*\n){0,8}?TY  - ",  # some services write a few lines above it
-    "bibtex": r"([^\t\n]*\n){0,20}?\s*@\w+\s*\{[^\n]*([,=]\s*\n|=\s*[{\"])",
-    "fasttext": rf"{FASTTEXT_LABEL}|[^\t\n]* {FASTTEXT_LABEL}\S+ *(\n|$)",
+    "ris": rf"{_PREAMBLE}TY  - ",
+    "bibtex": _PREAMBLE + r"\s*@\w+\s*\{[^\n]*([,=]\s*\n|=\s*[{\"])",
+    "fasttext": rf"{_PREAMBLE}{FASTTEXT_LABEL}|[^\t\n]* {FASTTEXT_LABEL}\S+ *(\n|$)",
 }
 _FORMAT_OF_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "ris": "ris", "bib": "bibtex"}
 _TABLE_SUFFIXES = {*_FORMAT_OF_SUFFIX, "csv", "tsv", "parquet", "xlsx", "xls", "ods"}
@@ -135,7 +136,7 @@ def _text_sources(
     if layout in ("json", "jsonl"):
         from plda_cli.formats.raw.objects import json_tables
 
-        tables = json_tables(head, rest, name, layout == "jsonl", options, notes)
+        tables = json_tables(head, rest, name, options.input_format or suffix, options, notes)
     elif layout in ("ris", "bibtex"):
         from plda_cli.formats.raw.references import reference_tables
 
