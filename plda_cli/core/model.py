@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from plda_cli.core.arrays import Floats, Int64s
 from plda_cli.core.kinds import KINDS, Abilities
 from plda_cli.core.layout import Layout
@@ -57,6 +60,7 @@ class Model:
     reading: dict[str, Any] = field(default_factory=dict)  # the columns and separator of its training file
     similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
     arrays: dict[str, Any] = field(default_factory=dict)  # the form in which Python gave the data, as JSON
+    trained: NDArray[np.uint32] | None = None  # its documents, ascending: see core.hashes. None in format 1
 
     @property
     def layout(self) -> Layout:

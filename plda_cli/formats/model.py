@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.kinds import KINDS
@@ -73,6 +74,7 @@ def _chunks(model: Model) -> Iterator[Chunk]:
         yield record("topics", {"sizes": topics.layout.sizes, **priors, **more})
         yield from table_chunks("topic-counts", topics.counts)
     yield record("similar-labels", model.similar_labels)
+    yield record("trained", None if model.trained is None else model.trained.astype(">u4").tobytes().hex())
 
 
 def _model(file: Sections, version: int) -> Model:
@@ -117,9 +119,18 @@ def _model(file: Sections, version: int) -> Model:
         arrays=arrays,
     )
     if version > 1:
-        model = replace(model, similar_labels=_similar_labels(file, len(labels)))
+        model = replace(model, similar_labels=_similar_labels(file, len(labels)), trained=_trained(file))
     file.end()
     return model
+
+
+def _trained(file: Sections) -> NDArray[np.uint32] | None:
+    digits = file.record("trained", str | None)
+    try:
+        return None if digits is None else np.frombuffer(bytes.fromhex(digits), ">u4").astype(np.uint32)
+    except ValueError:
+        file.require(False, "bad #trained")
+        raise
 
 
 def _similar_labels(file: Sections, labels: int) -> list[tuple[int, int, float]] | None:

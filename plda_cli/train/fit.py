@@ -119,6 +119,7 @@ def model_of(prepared: Prepared, chains: list[Topics], curve: list[float]) -> Mo
         settings=asdict(settings),
         curve=curve,
         fingerprint=prepared.fingerprint,
+        trained=prepared.trained,
         more_chains=tuple(more_chains),
         reading=problem.corpus.reading,
     )

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plda_cli.core.arrays import Bools, Int64s
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
-from plda_cli.core.fingerprint import fingerprint
+from plda_cli.core.hashes import document_hashes, shortened
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
@@ -33,12 +34,13 @@ class Prepared:
     label_words: SparseRows  # by the labels that they carry
     label_documents: Int64s
     fingerprint: int
+    trained: NDArray[np.uint32]
 
 
 def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster) -> Prepared:
     check_corpus(corpus)
-    shares = list(cluster.each((len(corpus), fingerprint(corpus))))
-    documents = sum(size for size, _ in shares)
+    shares = list(cluster.each(document_hashes(corpus)))
+    documents = sum(map(len, shares))
     if documents == 0:
         raise PldaError("the input has no documents")
     never_labelled = corpus.label_counts == 0
@@ -62,14 +64,15 @@ def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Clust
     opened = replace(corpus, labels=open_labels, label_offsets=open_offsets)
     own = count_label_words(corpus, cluster), label_documents(corpus, cluster)
     usable = (count_label_words(opened, cluster), label_documents(opened, cluster)) if opens_more else own
-    first = sum(size for size, _ in shares[: cluster.rank])
+    first = sum(map(len, shares[: cluster.rank]))
     one_each = Layout(
         corpus.label_names, np.array([*[1] * len(corpus.label_names), settings.has_latent_topics], np.int64)
     )
     problem = Problem(opened, one_each, settings, frequencies, *usable, documents, first, threads, cluster)
     problem = replace(problem, layout=starting_layout(problem))
     shown_words = corpus.vocabulary if shown is None else [shown[stem] for stem in corpus.vocabulary]
-    return Prepared(problem, corpus, shown_words, *own, sum(part for _, part in shares) % 2**64)
+    hashes = np.concatenate(shares)
+    return Prepared(problem, corpus, shown_words, *own, int(hashes.sum()), np.sort(shortened(hashes)))
 
 
 def _total(flags: Bools, cluster: Cluster) -> int:
