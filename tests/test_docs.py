@@ -1,5 +1,6 @@
 """The manual: its reference is current, its links lead somewhere, and its examples run."""
 
+import doctest
 import os
 import re
 import shlex
@@ -15,7 +16,7 @@ from markdown_it import MarkdownIt
 from plda_cli.cli.main import plda as main_command
 from tests.support import ROOT, SAMPLE
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 INSTALLING = re.compile(r"^(make|pip|pipx|git clone|cd) .*$", re.MULTILINE)
 
 
@@ -92,6 +93,18 @@ def test_examples_run(page, shell):
     done = shell(script_of(page))
     assert done.returncode == 0, done.stderr[-3000:]
     assert "Traceback" not in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if ">>> " in page.read_text(encoding="utf-8")], ids=lambda page: page.stem
+)
+def test_python_examples_print_what_they_show(page, tmp_path, monkeypatch):
+    shutil.copytree(SAMPLE, tmp_path / SAMPLE.name)
+    monkeypatch.chdir(tmp_path)
+    text = "\n".join(token.content for token in tokens_of(page) if token.info == "pycon")
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    results = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert results.attempted and not results.failed
 
 
 def test_an_example_that_fails_inside_a_pipeline_is_noticed(shell):

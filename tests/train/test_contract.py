@@ -27,7 +27,7 @@ def small_corpus(kind, seed=0):
     rng = np.random.default_rng(seed)
     rows = []
     for number in range(60):
-        labels = rng.choice(list("abc"), 1 if kind == "conditional" else rng.integers(1, 3), replace=False)
+        labels = rng.choice(list("abc"), 1 if KINDS[kind].classifies else rng.integers(1, 3), replace=False)
         pools = rng.choice([*labels, "any"], 0 if number == 1 else 25)
         rows.append((labels.tolist(), [f"{pool}{rng.integers(6) + 6 * (number % 2)}" for pool in pools]))
     return corpus_of(rows)
@@ -51,7 +51,7 @@ def test_the_seed_decides_the_bytes_and_loading_restores_them(kind, method, tmp_
     assert not np.array_equal(other.topics.counts.values, trained.model.topics.counts.values)
 
 
-@pytest.mark.parametrize("kind", ["plda", "pldp", "labeled-lda", "conditional"])
+@pytest.mark.parametrize("kind", [kind for kind, can in KINDS.items() if can.uses_labels])
 @each_method
 def test_no_word_goes_to_a_label_that_its_document_lacks(kind, method):
     corpus = small_corpus(kind)
@@ -96,7 +96,7 @@ def test_a_resumed_run_gives_the_same_bytes(kind, method, stop_at, tmp_path):
     assert saved(resumed, tmp_path / "resumed") == saved(unbroken, tmp_path / "unbroken")
 
 
-@pytest.mark.parametrize("kind", ["plda", "pldp", "lda", "labeled-lda"])
+@pytest.mark.parametrize("kind", [kind for kind, can in KINDS.items() if not can.classifies])
 @each_method
 @given(
     rows=st.lists(
