@@ -1,27 +1,25 @@
-"""Turns a chart's specification into a picture. Nothing is fetched."""
+"""The report's optional libraries, and a chart as a file."""
 
 from importlib.util import find_spec
 
 from plda_cli.core.errors import PldaError
-from plda_cli.report.charts import Spec
+from plda_cli.report.svg import Picture
 
 FORMATS = ("svg", "png")
-PNG_SCALE = 4  # 300 dots per inch at a width of about five inches
+PNG_SCALE = 4  # over 300 dots per inch in a paper's column
 
 
-def require_extra() -> None:
-    if not all(map(find_spec, ("jinja2", "vl_convert"))):
+def require_extra(style: str | None = None) -> None:
+    """For the page, and for charts in this format."""
+    if not all(map(find_spec, ["jinja2", *["vl_convert"] * (style == "png")])):
         raise PldaError("the report needs its libraries: pip install 'plda-cli[report]'")
 
 
-def svg_of(spec: Spec) -> str:
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-
-
-def picture_of(svg: str, style: str) -> bytes:
+def file_of(picture: Picture, style: str) -> bytes:
     """The content of a file in one of the FORMATS."""
+    if style == "svg":
+        return picture.svg().encode()
     import vl_convert
 
-    return svg.encode() if style == "svg" else vl_convert.svg_to_png(svg, scale=PNG_SCALE)
+    paper = picture._replace(body=f'<rect width="100%" height="100%" fill="white"/>{picture.body}')
+    return vl_convert.svg_to_png(paper.svg(), scale=PNG_SCALE)
