@@ -169,13 +169,17 @@ def opening_of(corpus: Corpus, document: int) -> str:
     return text[: cut if cut > 0 else OPENING - 1] + "…"
 
 
+def credence(lengths: Int64s) -> Floats:
+    """How far the share of a document with so many tokens counts, when documents are ranked by it."""
+    return lengths / (lengths + SHORT_DOCUMENT)
+
+
 def top_documents(inference: Inference, batches: Iterable[Corpus], top: int) -> list[list[TopDocument]]:
     """The documents that give each topic the largest share. An empty topic has none."""
     real = ~empty_topics(inference.model)
 
     def scores_of(part: Part) -> tuple[Part, Floats, SparseRows]:
-        shares, lengths = inference.answers.topic_shares(part.documents), part.documents.lengths
-        weights = lengths / (lengths + SHORT_DOCUMENT)
+        shares, weights = inference.answers.topic_shares(part.documents), credence(part.documents.lengths)
         scores = shares.values * weights[row_of_each(shares.offsets)] * real[shares.columns]
         return part, weights, replace(shares, values=scores)
 

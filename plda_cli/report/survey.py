@@ -1,7 +1,7 @@
 """Asks `infer` and `evaluate` for all that the page says about the documents."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,35 +19,28 @@ from plda_cli.core.ranking import highest, kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import scoring
-from plda_cli.infer.attribution import Tokens, tokens_of
-from plda_cli.infer.borrowing import Groups, sum_by_group
 from plda_cli.infer.documents import Coverage, Documents, carried
 from plda_cli.infer.factory import matcher_for
+from plda_cli.infer.groups import Groups, sum_by_group
+from plda_cli.infer.question import Question
+from plda_cli.infer.shares import all_shares
 from plda_cli.infer.stream import Inference
-from plda_cli.infer.topics import top_documents
+from plda_cli.infer.topics import empty_topics, short_names
 from plda_cli.report.sampling import Shuffle
 
-TOP_DOCUMENTS = 3
-COMMON_LABELS = 300  # those whose borrowing is measured, and that are sure of an example
+COMMON_LABELS = 1_000  # those whose borrowing is measured; rarer ones have too few documents to tell
 
 
 @dataclass(frozen=True)
 class Limits:
-    """How many documents each part of the page rests on, at most."""
+    """How many documents each part of the page rests on, at most. They keep it quick and under 10 MB."""
 
     scored: int = 5_000
     searched: int = 10_000  # for top documents, besides those of each label
     of_each_label: int = 200
     borrowing: int = 10_000
     mapped: int = 600
-
-
-class Example(NamedTuple):
-    """Document `row` of the corpus, which is document `place` of the `tokens`."""
-
-    row: int
-    tokens: Tokens
-    place: int
+    cited: int = 2_400  # as a topic's top documents or a label's typical one
 
 
 @contextmanager
@@ -71,6 +64,7 @@ class Survey:
         corpus: Corpus,
         *,
         given: bool = True,
+        names: Mapping[str, str] | None = None,
         seed: int = 1,
         limits: Limits | None = None,
         threads: Threads | None = None,
@@ -85,36 +79,53 @@ class Survey:
             raise PldaError("the documents have no word that the model knows, so there is nothing to report")
         self.labelled = np.diff(self.documents.label_offsets) > 0
         self.given = given and bool(self.labelled.any())
+        self.topic_names, self.empty = short_names(model, names), empty_topics(model)
         self._shuffle = Shuffle(self.documents, seed)
         self._inferences: dict[bool, Inference] = {}
 
-    def _inference(self, given: bool) -> Inference:
+    def inference(self, given: bool) -> Inference:
         if given not in self._inferences:
             self._inferences[given] = Inference(self.model, given, self._threads, self._advance)
         return self._inferences[given]
+
+    def topic_title(self, topic: int) -> str:
+        """Where all topics are latent, the number is enough to tell them apart."""
+        layout = self.model.layout
+        return f"{layout.topic_names[topic] if layout.labels else topic}: {self.topic_names[topic]}"
 
     @cached_property
     def is_training_corpus(self) -> bool:
         return fingerprint(self.corpus) == self.model.fingerprint
 
     @cached_property
+    def label_uses(self) -> Int64s:
+        return np.bincount(self.documents.labels, minlength=self.model.layout.latent)
+
+    @cached_property
     def common_labels(self) -> Int64s:
         """The model's labels that these documents carry, the commonest first."""
-        uses = np.bincount(self.documents.labels)
+        uses = self.label_uses
         return np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), COMMON_LABELS)]
 
     @cached_property
+    def scored(self) -> Int64s:
+        return np.sort(self._shuffle.first(self.limits.scored))
+
+    @cached_property
     def scores(self) -> dict[str, float]:
-        """Coherence takes all documents, as a sample would miss the word pairs of small topics."""
-        sample = self.corpus.select(np.sort(self._shuffle.first(self.limits.scored)))
-        runs: list[tuple[Corpus, list[str]]] = [(sample, [])]
-        if len(sample) < len(self.corpus):
-            runs.append((self.corpus, ["coherence"]))
+        """Only fair ones: a model has seen its training documents' words and labels.
+
+        Coherence takes all documents, as a sample would miss the word pairs of small topics.
+        """
+        runs = [(self.corpus, "coherence")]
+        if not self.is_training_corpus:
+            sample = self.corpus.select(self.scored)
+            runs += (sample, "perplexity"), (sample, "labels")
         options = scoring.Options(given=self.given, seed=self.seed)
         values: dict[str, float] = {}
-        for corpus, metrics in runs:
-            with _unlogged(), suppress(PldaError):  # raised when no measure applies
-                values |= scoring.evaluate([self.model], corpus, metrics, options, self._threads)[0].values
+        for corpus, metric in runs:
+            with _unlogged(), suppress(PldaError):  # raised when the measure does not apply
+                values |= scoring.evaluate([self.model], corpus, [metric], options, self._threads)[0].values
         return values
 
     @cached_property
@@ -123,10 +134,8 @@ class Survey:
         of_labels, _ = self._shuffle.of_each_label(self.limits.of_each_label)
         return np.union1d(self._shuffle.first(self.limits.searched), of_labels)
 
-    @cached_property
-    def top_documents(self) -> list[list[int]]:
-        found = top_documents(self._inference(self.given), [self.corpus.select(self.searched)], TOP_DOCUMENTS)
-        return [[int(self.searched[each.number]) for each in row] for row in found]
+    def searched_shares(self) -> SparseRows:
+        return all_shares(self.inference(self.given), [self.corpus.select(self.searched)], Question("topic"))
 
     @property
     def borrowing_sample(self) -> int:
@@ -142,11 +151,8 @@ class Survey:
         if self.model.layout.latent < 2 or not len(rows):
             return None
         sample = replace(self.corpus.select(rows), columns={"label": list(map(str, labels.tolist()))})
-        lends = self.model.kind != "conditional"
-        return sum_by_group(self._inference(False), [sample], "label", only_borrowed=lends)
-
-    def usage(self, column: str, by_topic: bool) -> Groups:
-        return sum_by_group(self._inference(self.given), [self.corpus], column, by_topic)
+        question = Question(group_by="label", borrowed=not self.model.abilities.classifies)
+        return sum_by_group(self.inference(False), [sample], question)
 
     @cached_property
     def mapped(self) -> Int64s:
@@ -154,11 +160,11 @@ class Survey:
 
     def mapped_shares(self, untransformed: bool = False) -> SparseRows:
         """With all labels open: were a document held to its own, the map would only draw them back."""
-        return self._inference(False).answers.topic_shares(self._mapped_documents, untransformed)
+        return self.inference(False).answers.topic_shares(self._mapped_documents, untransformed)
 
     @cached_property
     def _mapped_documents(self) -> Documents:
-        return self._inference(False).matcher.match(self.corpus.select(self.mapped))
+        return self.inference(False).matcher.match(self.corpus.select(self.mapped))
 
     @cached_property
     def mapped_labels(self) -> list[int]:
@@ -167,27 +173,9 @@ class Survey:
         If no document has a label, it is the likeliest of all.
         """
         documents = self._mapped_documents
-        shares = self._inference(False).answers.label_shares(documents)
+        shares = self.inference(False).answers.label_shares(documents)
         allowed = carried(shares, documents) if self.labelled.any() else shares.columns < shares.width - 1
         any_own = np.full(len(documents), -1)
         any_own[row_of_each(documents.label_offsets)] = documents.labels
         best = highest(kept_entries(shares, allowed), 1)
         return [top[0][0] if top else own for top, own in zip(best, any_own.tolist(), strict=True)]
-
-    @cached_property
-    def examples(self) -> list[Example]:
-        """The mapped documents and one of each common label, in input order, with their words' credit."""
-        rows = np.union1d(self.mapped, self._shuffle.of_each_label(1, self.common_labels)[0])
-        held_to_labels = self.labelled[rows] & self.given
-        found = [
-            example
-            for given in (True, False)
-            for example in self._credited(rows[held_to_labels == given], given)
-        ]
-        return sorted(found, key=lambda example: example.row)
-
-    def _credited(self, rows: Int64s, given: bool) -> Iterator[Example]:
-        if len(rows):
-            inference, numbers = self._inference(given), iter(rows.tolist())
-            for tokens in inference.map(lambda part: tokens_of(inference, part), [self.corpus.select(rows)]):
-                yield from (Example(next(numbers), tokens, place) for place in range(len(tokens.ids)))

@@ -1,0 +1,55 @@
+"""What the page's search knows of the model's words."""
+
+from collections import Counter
+from dataclasses import replace
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+
+from plda_cli.core.arrays import offsets_of
+from plda_cli.core.model import COUNT_UNIT
+from plda_cli.core.ranking import highest, rows_of
+from plda_cli.report.survey import Survey
+from plda_cli.text.stem import stems_of
+
+INDEXED_WORDS = 30_000  # the commonest; about 1 MB of the page
+TOPICS_OF_A_WORD, LEAST_SHARE = 8, 0.02  # of its tokens
+ENDINGS = 300  # the commonest; Snowball's English has fewer
+
+
+def search_index(survey: Survey) -> dict[str, Any]:
+    """`words` have pairs of topic and percentage of the word's tokens after them, kept flat.
+
+    A stemmed model also gives each word's stem, and the endings by which forms differ from their stems.
+    """
+    model = survey.model
+    words = np.argsort(-model.word_counts, kind="stable")[:INDEXED_WORDS]
+    counts = rows_of(model.topics.counts, words)
+    totals = np.diff(offsets_of(counts.values)[counts.offsets]).tolist()
+    tops = highest(replace(counts, values=counts.values * ~survey.empty[counts.columns]), TOPICS_OF_A_WORD)
+    entries = []
+    for word, total, top in zip(words.tolist(), totals, tops, strict=True):
+        entry: list[Any] = [model.shown_words[word]]
+        least = max(LEAST_SHARE * total, COUNT_UNIT / 2)
+        for topic, count in top:
+            if count and (len(entry) == 1 or count >= least):
+                entry += topic, round(100 * count / total)
+        entries.append(entry)
+    return {
+        "words": entries,
+        "stems": [model.vocabulary[word] for word in words.tolist()] if model.stemmer else [],
+        "endings": _endings([*model.shown_words, *survey.corpus.vocabulary], model.stemmer),
+        "stopwords": model.tokenizer.get("stopwords") or [],
+    }
+
+
+def _endings(forms: list[str], stemmer: str | None) -> list[tuple[str, str]]:
+    """Pairs of a form's ending and its stem's: `studies` and `studi` give ("es", ""), `study` ("y", "i")."""
+    if stemmer is None:
+        return []
+    endings: Counter[tuple[str, str]] = Counter()
+    for form, stem in zip(forms, stems_of(forms, stemmer), strict=True):
+        shared = len(stem) if form.startswith(stem) else len(commonprefix([form, stem]))
+        endings[form[shared:], stem[shared:]] += 1
+    return [ending for ending, _ in endings.most_common(ENDINGS)]
