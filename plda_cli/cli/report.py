@@ -16,11 +16,11 @@ from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import check_outputs, is_terminal, open_output
-from plda_cli.infer.borrowing import BY_LABELS
+from plda_cli.infer.question import BY_LABELS
 from plda_cli.report import drawing
-from plda_cli.report.figures import figures_of
-from plda_cli.report.page import page_of
-from plda_cli.report.survey import Survey
+from plda_cli.report.build import report_of
+from plda_cli.formats.names import read_names
+from plda_cli.cli.names import names_option
 
 
 @click.command("report")
@@ -28,7 +28,7 @@ from plda_cli.report.survey import Survey
 @reading_options(tokenizer=False)
 @output_option("the page")
 @click.option("--title", metavar="TEXT", help="The page's heading.  [default: the model's type]")
-@click.option("--group-by", metavar="COLUMN", help="Also chart usage by this column, such as a year.")
+@click.option("--group-by", metavar="COLUMN", help="Also chart trends along this column, or differences between its groups.")
 @click.option(
     "--output-charts",
     type=click.Path(file_okay=False, writable=True),
@@ -36,6 +36,7 @@ from plda_cli.report.survey import Survey
     help="Also write each chart as a file in this folder.",
 )
 @click.option("--chart-format", type=click.Choice(drawing.FORMATS), help="Of those files.  [default: svg]")
+@names_option
 @labels_option("given")
 @threads_option()
 @seed_option
@@ -49,6 +50,7 @@ def command(
     group_by: str | None,
     output_charts: str | None,
     chart_format: str | None,
+    names_path: str | None,
     labels: str,
     num_threads: int | None,
     random_seed: int,
@@ -65,27 +67,24 @@ def command(
         raise UsageError("--chart-format goes with --output-charts FOLDER")
     if output == "-" and is_terminal(sys.stdout):
         raise UsageError("a page is of no use on a terminal; name a file, as in -o report.html")
-    drawing.require_extra()
-    check_paths([model_path], inputs, reading, output)
+    style, threads = chart_format or "svg", num_threads or available_cores()
+    drawing.require_extra(style)
+    sources = [model_path, *filter(None, [names_path])]
+    check_paths(sources, inputs, reading, output)
     model = read_model(model_path)
+    names = read_names(names_path, model.layout)
     reading = replace(reading, needed_column=None if group_by == BY_LABELS else group_by)
-    corpus = read_corpus(inputs, reading, model, keep_text=True)
+    corpus = read_corpus(inputs, reading, model, keep_text=True, threads=threads)
     with progress_bar("documents") as advance:
-        threads = Threads(num_threads or available_cores())
-        survey = Survey(
-            model, corpus, given=labels == "given", seed=random_seed, threads=threads, advance=advance
+        report = report_of(
+            model, corpus, title=title, group_by=group_by, names=names, given=labels == "given", seed=random_seed, threads=Threads(threads), advance=advance
         )
-        survey.coverage.report(labels_matter=bool(model.layout.labels) and not survey.labelled.any())
-        figures = figures_of(survey, group_by)
-        files = {output: page_of(survey, figures, title)}
+    files = {output: report.page.encode(errors="replace")}
     if output_charts:
-        style = chart_format or "svg"
-        paths = [os.path.join(output_charts, f"{figure.name}.{style}") for figure in figures]
+        pictures = {os.path.join(output_charts, f"{each.name}.{style}"): each.picture for each in report.figures}
         os.makedirs(output_charts, exist_ok=True)
-        check_outputs([output, *paths], [model_path, *inputs])
-        files |= {
-            path: drawing.picture_of(figure.svg, style) for path, figure in zip(paths, figures, strict=True)
-        }
+        check_outputs([output, *pictures], [*sources, *inputs])
+        files |= {path: drawing.file_of(picture, style) for path, picture in pictures.items()}
     with ExitStack() as stack:  # no file is replaced before all are written
         for path, content in files.items():
             stream = stack.enter_context(open_output(path))

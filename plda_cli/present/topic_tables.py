@@ -14,6 +14,7 @@ from plda_cli.core.model import COUNT_UNIT, Model
 from plda_cli.core.names import numbered
 from plda_cli.core.threads import even_ranges
 from plda_cli.formats import tables
+from plda_cli.infer.question import group_of
 from plda_cli.infer.topics import (
     RANKINGS,
     TopDocument,
@@ -32,23 +33,10 @@ SHOWN_PHRASES = 5  # on a terminal, where they must fit a line
 SPACED_LISTS = ("phrases", "document_openings")  # their items have spaces, so in one cell a bar parts them
 
 
-def known_labels(labels: Sequence[str], known: Sequence[str]) -> set[str]:
-    """The labels as they are spelled among the known ones."""
-    wanted = LabelSpellings(known).spell(labels)
-    for label in wanted:
-        if label not in known:
-            from difflib import get_close_matches
-
-            close = ", ".join(map(repr, get_close_matches(label, set(known), cutoff=0)))
-            raise UsageError(f"the model has no label {label!r}; the closest are {close}")
-    return set(wanted)
-
-
 def chosen_topics(model: Model, labels: Sequence[str]) -> list[int]:
     """The topics of these labels, or with none, all."""
-    wanted = known_labels(labels, model.layout.group_names)
-    chosen = np.array([not wanted or name in wanted for name in model.layout.group_names])
-    return np.flatnonzero(chosen[model.layout.topic_groups]).tolist()
+    chosen = np.isin(model.layout.topic_groups, [group_of(model.layout, label) for label in labels])
+    return np.flatnonzero(chosen | (not labels)).tolist()
 
 
 def _texts(words: list[Word]) -> list[str]:
@@ -145,7 +133,11 @@ def term_rows(model: Model, topics: list[int], num_top_words: int, rank_by: str)
 
 def count_table(model: Model, topics: list[int], style: str) -> Iterator[bytes]:
     """Every count that is not zero, word by word."""
-    counts, header = model.topics.counts, ["topic", "word", "count"]
+    return tables.with_header(["topic", "word", "count"], _count_lines(model, topics, style), style)
+
+
+def _count_lines(model: Model, topics: list[int], style: str) -> Iterator[bytes]:
+    counts = model.topics.counts
     names = tables.pieces(tables.escaped(model.layout.topic_names, style))
     words = tables.pieces(tables.escaped(model.shown_words, style))
     decimals = tables.pieces(
@@ -159,7 +151,6 @@ def count_table(model: Model, topics: list[int], style: str) -> Iterator[bytes]:
         if style == "jsonl"
         else [b"", gap, gap, b"\n"]
     )
-    yield tables.header_line(header, style)
     for start, stop in even_ranges(counts.offsets, len(counts.values) // (1 << 18) + 1):
         entries = slice(counts.offsets[start], counts.offsets[stop])
         keep = wanted[counts.columns[entries]]

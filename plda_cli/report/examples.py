@@ -10,7 +10,7 @@ from plda_cli.core.arrays import Int64s, offsets_of, row_of_each
 from plda_cli.core.ranking import ColumnTops, highest
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.attribution import Tokens, tokens_of
-from plda_cli.infer.shares import by_label
+from plda_cli.infer.shares import by_group
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.topics import credence
 from plda_cli.report.survey import Survey
@@ -42,7 +42,7 @@ def citations_of(survey: Survey) -> Citations:
     # A typical document is much about its label, and in the way that most of the label's text is.
     of_label = tokens / np.maximum(np.bincount(layout.topic_groups, tokens), 1e-9)[layout.topic_groups]
     likeness = np.sqrt(values * of_label[shares.columns]) * weight_of
-    typical = _tops(by_label(replace(shares, values=likeness), layout), 1)
+    typical = _tops(by_group(replace(shares, values=likeness), layout)[0], 1)
 
     ranks = np.arange(len(tops.rows)) - tops.offsets[tops.columns]
     sizes = np.append(survey.model.label_documents, survey.model.documents)[typical.columns]

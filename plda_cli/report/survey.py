@@ -19,6 +19,7 @@ from plda_cli.core.ranking import highest, kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import scoring
+from plda_cli.evaluate.scores import ScoreOptions
 from plda_cli.infer.documents import Coverage, Documents, carried
 from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.groups import Groups, sum_by_group
@@ -55,6 +56,19 @@ def _unlogged() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(refuse)
+
+
+def out_of_fold_scores(model: Model) -> dict[str, float]:
+    """What training measured on documents that it had set aside, by the names that `evaluate` gives."""
+    details = model.topics.details
+    if model.abilities.classifies and details.get("scored_documents"):
+        classes = model.label_documents[model.label_documents > 0] / model.label_documents.sum()
+        return {
+            "log_loss": -details["log_likelihood"] / details["scored_documents"],
+            "log_loss_commonest": float(-(classes * np.log(classes)).sum()),
+        }
+    suggester = getattr(model, "suggester", None)
+    return dict(suggester.scores) if suggester else {}
 
 
 class Survey:
@@ -118,11 +132,11 @@ class Survey:
         Coherence takes all documents, as a sample would miss the word pairs of small topics.
         """
         runs = [(self.corpus, "coherence")]
+        values = out_of_fold_scores(self.model) if self.is_training_corpus else {}
         if not self.is_training_corpus:
             sample = self.corpus.select(self.scored)
             runs += (sample, "perplexity"), (sample, "labels")
-        options = scoring.Options(given=self.given, seed=self.seed)
-        values: dict[str, float] = {}
+        options = ScoreOptions(given=self.given, random_seed=self.seed)
         for corpus, metric in runs:
             with _unlogged(), suppress(PldaError):  # raised when the measure does not apply
                 values |= scoring.evaluate([self.model], corpus, [metric], options, self._threads)[0].values
