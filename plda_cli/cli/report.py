@@ -9,18 +9,18 @@ import click
 
 from plda_cli.cli.answering import check_paths, labels_option
 from plda_cli.cli.console import progress_bar
+from plda_cli.cli.names import names_option
 from plda_cli.cli.options import output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import UsageError
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.model import read_model
+from plda_cli.formats.names import read_names
 from plda_cli.formats.streams import check_outputs, is_terminal, open_output
 from plda_cli.infer.question import BY_LABELS
 from plda_cli.report import drawing
 from plda_cli.report.build import report_of
-from plda_cli.formats.names import read_names
-from plda_cli.cli.names import names_option
 
 
 @click.command("report")
@@ -28,7 +28,11 @@ from plda_cli.cli.names import names_option
 @reading_options(tokenizer=False)
 @output_option("the page")
 @click.option("--title", metavar="TEXT", help="The page's heading.  [default: the model's type]")
-@click.option("--group-by", metavar="COLUMN", help="Also chart trends along this column, or differences between its groups.")
+@click.option(
+    "--group-by",
+    metavar="COLUMN",
+    help="Also chart trends along this column, or differences between its groups.",
+)
 @click.option(
     "--output-charts",
     type=click.Path(file_okay=False, writable=True),
@@ -77,11 +81,21 @@ def command(
     corpus = read_corpus(inputs, reading, model, keep_text=True, threads=threads)
     with progress_bar("documents") as advance:
         report = report_of(
-            model, corpus, title=title, group_by=group_by, names=names, given=labels == "given", seed=random_seed, threads=Threads(threads), advance=advance
+            model,
+            corpus,
+            title=title,
+            group_by=group_by,
+            names=names,
+            given=labels == "given",
+            seed=random_seed,
+            threads=Threads(threads),
+            advance=advance,
         )
     files = {output: report.page.encode(errors="replace")}
     if output_charts:
-        pictures = {os.path.join(output_charts, f"{each.name}.{style}"): each.picture for each in report.figures}
+        pictures = {
+            os.path.join(output_charts, f"{each.name}.{style}"): each.picture for each in report.figures
+        }
         os.makedirs(output_charts, exist_ok=True)
         check_outputs([output, *pictures], [*sources, *inputs])
         files |= {path: drawing.file_of(picture, style) for path, picture in pictures.items()}

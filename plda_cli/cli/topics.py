@@ -21,7 +21,7 @@ from plda_cli.formats.names import read_names
 from plda_cli.formats.tables import ALIGNED, table_format
 from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.stream import Inference
-from plda_cli.infer.topics import RANKINGS, TopDocument, top_documents
+from plda_cli.infer.topics import RANKINGS, TOP_WORDS, TopDocument, top_documents
 from plda_cli.present import comparisons, topic_tables
 
 TOP_DOCUMENTS = 3
@@ -41,7 +41,7 @@ TOP_DOCUMENTS = 3
 @click.option(
     "--num-top-words",
     type=click.IntRange(1),
-    default=10,
+    default=TOP_WORDS,
     show_default=True,
     metavar="N",
     help="Words for each topic.",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plda_cli._kernels import numtext
-from plda_cli.core.arrays import Int64s, offsets_of, spans, take_rows
+from plda_cli.core.arrays import Int32s, Int64s, offsets_of, spans, take_rows
 from plda_cli.core.sparse import SparseRows
 
 
@@ -19,6 +19,11 @@ def ranked_entries(rows: SparseRows, top: int | Int64s | None = None) -> tuple[I
     entries = np.empty(offsets[-1], np.int64)
     numtext.rank_rows(rows.offsets, np.ascontiguousarray(rows.values, np.float64), offsets, entries)
     return entries, offsets
+
+
+def stable_order(keys: Int32s) -> Int64s:
+    """`np.argsort(keys, kind="stable")`, several times as fast."""
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
 
 
 def kept_entries(rows: SparseRows, keep: np.ndarray) -> SparseRows:
@@ -53,11 +58,11 @@ class ColumnTops:
         rows = np.concatenate([self.rows, first_row - 1 + np.searchsorted(piece.offsets, better, "right")])
         columns = np.concatenate([self.columns, piece.columns[better]])
         scores = np.concatenate([self.scores, piece.values[better]])
-        order = np.lexsort((-scores, columns))
-        lengths = np.bincount(columns, minlength=piece.width)
-        kept = order[spans(offsets_of(lengths)[:-1], np.minimum(lengths, min(self._top, len(rows))))]
+        order, lengths = stable_order(columns), np.bincount(columns, minlength=piece.width)
+        by_column = SparseRows(offsets_of(lengths), columns, scores[order], len(rows))
+        entries, self.offsets = ranked_entries(by_column, self._top)
+        kept = order[entries]
         self.rows, self.columns, self.scores = rows[kept], columns[kept], scores[kept]
-        self.offsets = offsets_of(np.bincount(self.columns, minlength=piece.width))
         full = lengths >= self._top
         self._least[full] = self.scores[self.offsets[1:][full] - 1]
 

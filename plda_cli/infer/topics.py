@@ -18,12 +18,14 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.word_forms import roots_of
 
+TOP_WORDS = 10
 RANKINGS = ("distinctiveness", "probability")  # the first is the default
+RARE = 1e-4  # of all tokens, added to each word's; without it one paper's jargon leads a small topic
 EMPTY_NAME = "(nearly empty)"
 EMPTY_TOKENS = 10  # fewer cannot fill a list of ten words
 EMPTY_SHARE = 0.01  # in a tiny corpus, a topic with this share of the tokens counts however few they are
 NAME_WORDS, NAME_PARTS = 4, 3  # a name ends at so many words or parts, so that it fits a chart's axis
-NAMING_WORDS, NAMING_PHRASES = 8, 4  # those further down say little of the topic as a whole
+NAMING_PHRASES = 4  # those further down say little of the topic as a whole
 COMPARED_WORDS = 100  # they hold most of a topic's tokens, and keep the comparison sparse
 SHORT_DOCUMENT = 20  # tokens at which a document's share counts half, as a few words prove little
 OPENING = 80  # characters: about a title
@@ -86,7 +88,7 @@ def _words(
         tokens, shown = tops.scores / unit, np.arange(len(tops.rows))
     else:
         # count / sqrt(the word's count) is in the same order as p(word | topic) p(topic | word).
-        weights = np.maximum(model.word_counts, 1) ** -0.5
+        weights = np.maximum(model.word_counts + RARE * model.word_counts.sum(), 1) ** -0.5
         tops = top_rows(counts, 2 * top + 4, weights)  # with room for the forms that are dropped
         tokens = tops.scores / weights[tops.rows] / unit
         shown = _first_forms(model, tops, tokens)
@@ -109,9 +111,14 @@ def _first_forms(model: Model, tops: ColumnTops, tokens: Floats) -> Int64s:
     return np.sort(seen[firsts])
 
 
-def short_names(model: Model, names: Mapping[str, str] | None = None) -> list[str]:
-    """A few words for each topic, unlike its siblings'. `names` has the user's own, by `LABEL/k`."""
-    words = [[word.text for word in row] for row in topic_words(model, NAMING_WORDS)]
+def short_names(
+    model: Model, names: Mapping[str, str] | None = None, top_words: list[list[Word]] | None = None
+) -> list[str]:
+    """A few words for each topic, unlike its siblings'. `names` has the user's own, by `LABEL/k`.
+
+    `top_words` saves ranking them again, if the caller has `topic_words(model, TOP_WORDS)`.
+    """
+    words = [[word.text for word in row] for row in top_words or topic_words(model, TOP_WORDS)]
     phrases = [row[:NAMING_PHRASES] for row in topic_phrases(model)]
     pieces = list({piece for row in (*words, *phrases) for text in row for piece in _pieces(text)})
     roots = dict(zip(pieces, roots_of(pieces, model.tokenizer), strict=True))

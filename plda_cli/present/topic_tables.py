@@ -8,7 +8,6 @@ import numpy as np
 
 from plda_cli._kernels import numtext
 from plda_cli.core.arrays import row_of_each
-from plda_cli.core.errors import UsageError
 from plda_cli.core.log import counted
 from plda_cli.core.model import COUNT_UNIT, Model
 from plda_cli.core.names import numbered
@@ -17,6 +16,7 @@ from plda_cli.formats import tables
 from plda_cli.infer.question import group_of
 from plda_cli.infer.topics import (
     RANKINGS,
+    TOP_WORDS,
     TopDocument,
     Word,
     empty_topics,
@@ -25,7 +25,6 @@ from plda_cli.infer.topics import (
     topic_phrases,
     topic_words,
 )
-from plda_cli.text.labels import LabelSpellings
 
 Row = dict[str, Any]
 
@@ -46,7 +45,7 @@ def _texts(words: list[Word]) -> list[str]:
 def topic_rows(
     model: Model,
     *,
-    num_top_words: int = 10,
+    num_top_words: int = TOP_WORDS,
     rank_by: str = RANKINGS[0],
     labels: Sequence[str] = (),
     names: Mapping[str, str] | None = None,
@@ -55,20 +54,21 @@ def topic_rows(
     """A row for each topic of these labels, or with none, for all."""
     layout, topics, chosen = model.layout, model.topics, chosen_topics(model, labels)
     owners, stability = [*layout.labels, None], topics.stability
+    words = topic_words(model, num_top_words, rank_by)
     columns: dict[str, Sequence[Any]] = {
         "topic": layout.topic_names,
         "label": [owners[group] for group in layout.topic_groups.tolist()],
         "tokens": topics.tokens.tolist(),
         "alpha": topics.alpha.tolist(),
         "beta": [topics.beta] * layout.num_topics,
-        "words": list(map(_texts, topic_words(model, num_top_words, rank_by))),
+        "words": list(map(_texts, words)),
     }
     if model.abilities.classifies:
         columns["role"] = ["shared" if group == layout.latent else "own" for group in layout.topic_groups]
     if documents is not None:
         columns["documents"] = [[each.id for each in row] for row in documents]
     columns |= {
-        "name": short_names(model, names),
+        "name": short_names(model, names, words if (num_top_words, rank_by) == (TOP_WORDS, RANKINGS[0]) else None),
         "phrases": list(map(list, topic_phrases(model))),
         "stability": [None] * layout.num_topics if stability is None else stability.round(3).tolist(),
         "empty": empty_topics(model).tolist(),

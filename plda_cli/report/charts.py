@@ -122,7 +122,10 @@ def bars(rows: Sequence[Bar], title: str = "") -> Picture:
     values = [0, *(row.value for row in rows)]
     ends = [0, *(end for row in rows for end in row.interval or [row.value])]
     # A very wide interval runs off the edge rather than flatten all the bars.
-    reach = max(min(ends), 2 * min(values) - max(values) / 4), min(max(ends), 2 * max(values) - min(values) / 4)
+    reach = (
+        max(min(ends), 2 * min(values) - max(values) / 4),
+        min(max(ends), 2 * max(values) - min(values) / 4),
+    )
     x = Scale(*reach, left + 1, WIDTH - svg.width_of(*(row.shown for row in rows)) - 8)
     first, parts = 20 * bool(title) + 2, []
     for at, (name, row) in enumerate(zip(names, rows, strict=True)):
@@ -131,7 +134,7 @@ def bars(rows: Sequence[Bar], title: str = "") -> Picture:
         box = {"x": start, "y": y, "width": max(stop - start, 1), "height": 12, "fill": COLOURS[4]}
         parts.append(mark("rect", f"{row.name}: {row.shown}", row.address, **box))
         if row.interval:
-            low, high = map(x, row.interval)
+            low, high = x(row.interval[0]), x(row.interval[1])
             whisker = f"M{low:.1f} {y + 3}v6m0-3H{high:.1f}m0-3v6"
             parts.append(element("path", d=whisker, stroke=INK, fill="none"))
         parts.append(text(WIDTH, y + 10, row.shown, "end", fill=INK))

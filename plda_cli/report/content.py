@@ -11,7 +11,7 @@ from plda_cli.report.search import search_index
 from plda_cli.report.survey import Survey
 from plda_cli.report.usage import Usage
 
-TOP_WORDS, TOP_PHRASES, TOP_TERMS = 10, 6, 12
+TOP_PHRASES, TOP_TERMS = 6, 12
 LENDERS, LEAST_LOAN = 5, 0.01  # of a label's tokens
 
 
@@ -19,10 +19,14 @@ def content_of(survey: Survey, usage: Usage | None, named: list[int]) -> dict[st
     """`named` are the rows of further documents that the page names."""
     model, layout, citations = survey.model, survey.model.layout, citations_of(survey)
     lenders, terms = _lenders(survey), label_terms(model, TOP_TERMS)
-    stability = [None] * layout.num_topics if model.topics.stability is None else model.topics.stability.round(2).tolist()
+    stability = (
+        [None] * layout.num_topics
+        if model.topics.stability is None
+        else model.topics.stability.round(2).tolist()
+    )
     words = [
         [] if empty else [(word.text, float(f"{word.probability:.3g}")) for word in own]
-        for own, empty in zip(topic_words(model, TOP_WORDS), survey.empty.tolist(), strict=True)
+        for own, empty in zip(survey.top_words, survey.empty.tolist(), strict=True)
     ]
     rows = np.unique(np.array([*survey.mapped.tolist(), *citations.rows, *named], np.int64))
     # Columns rather than objects, as there may be a hundred thousand topics.
@@ -69,7 +73,12 @@ def _scopes(usage: Usage) -> list[dict[str, Any]]:
             "caption": scope.caption,
             "slopes": (slopes := usage.slopes(scope)) and slopes.svg(),
             "panels": [
-                {"title": each.title, "address": each.address, "remark": each.remark, "svg": each.picture.svg()}
+                {
+                    "title": each.title,
+                    "address": each.address,
+                    "remark": each.remark,
+                    "svg": each.picture.svg(),
+                }
                 for each in scope.panels
             ],
         }

@@ -33,7 +33,7 @@ class Citations(NamedTuple):
 
 
 def citations_of(survey: Survey) -> Citations:
-    """Where they would be too many, each label's and topic's first comes before any second, large ones first."""
+    """If there are too many, first documents come before any second, and large labels and topics first."""
     layout, tokens = survey.model.layout, survey.model.topics.tokens
     shares, weights = survey.searched_shares(), credence(survey.documents.lengths[survey.searched])
     values = shares.values * ~survey.empty[shares.columns]
@@ -102,14 +102,18 @@ def _examples(survey: Survey, inference: Inference, rows: Int64s, longest: int) 
                 "row": row,
                 "id": corpus.ids[row],
                 "labels": [corpus.label_names[label] for label in labels.tolist()],
-                "suggested": [(label, round(odds, 3)) for label, odds in suggested[place] if odds >= LEAST_PROBABILITY],
+                "suggested": [
+                    (label, round(odds, 3)) for label, odds in suggested[place] if odds >= LEAST_PROBABILITY
+                ],
                 **_credited(tokens, place, longest),
             }
 
 
 def _credited(tokens: Tokens, place: int, longest: int) -> dict[str, Any]:
-    """`credit` has five characters for each word: the gap before it, its length, its place in `topics`, and the
-    percentages of its label and its topic."""
+    """The text that is shown, and its words' credit.
+
+    A word has five codes: the gap before it, its length, its place in `topics`, and two percentages.
+    """
     own = slice(*tokens.offsets[place : place + 2])
     if tokens.texts is not None and tokens.spans is not None:
         text, spans = tokens.texts[place], tokens.spans[:, own].T

@@ -73,7 +73,9 @@ def _lambda_surface(model: Model) -> Iterator[Figure]:
     if len(labels) == 2:
         keys = sorted({row[0] for row in table}, reverse=True)
         names, titles = [f"{key:.3g}" for key in keys], [f"λ of {short(label)}" for label in labels]
-        caption += "Darker pairs classified left-out training documents better; the dot marks the chosen pair."
+        caption += (
+            "Darker pairs classified left-out training documents better; the dot marks the chosen pair."
+        )
     else:
         keys = names = labels[:SURFACE_LABELS]
         titles = ["", "λ"]
@@ -128,7 +130,13 @@ def _maps(survey: Survey) -> Iterator[Figure]:
     legend = dict(enumerate(names[each] for each in coloured)) | ({len(charts.COLOURS): rest} if rest else {})
 
     def drawn(shares: SparseRows) -> Picture:
-        dots = map(charts.Dot, *map_of(shares).round(3).T.tolist(), series, notes, (f"#document-{row}" for row in rows))
+        dots = map(
+            charts.Dot,
+            *map_of(shares).round(3).T.tolist(),
+            series,
+            notes,
+            (f"#document-{row}" for row in rows),
+        )
         return charts.scatter(list(dots), legend)
 
     sampled = len(rows) < np.count_nonzero(survey.documents.lengths)
@@ -171,7 +179,9 @@ def _borrowing(survey: Survey, groups: Groups) -> Iterator[Figure]:
     if bars := _strongest_pairs(groups, labels, layout.labels, least):
         if groups.documents.min() < least:
             caption += f" Labels with under {least} documents are not ranked."
-        yield Figure(f"{name}-pairs" if fits else name, name, "The strongest pairs", caption, charts.bars(bars))
+        yield Figure(
+            f"{name}-pairs" if fits else name, name, "The strongest pairs", caption, charts.bars(bars)
+        )
 
 
 def _strongest_pairs(groups: Groups, labels: np.ndarray, names: list[str], least: int) -> list[charts.Bar]:
@@ -180,7 +190,9 @@ def _strongest_pairs(groups: Groups, labels: np.ndarray, names: list[str], least
     entries = np.flatnonzero(ranked)[np.argsort(-shares.values[ranked], kind="stable")[:PAIRS]]
     pairs = zip(labels[rows[entries]], shares.columns[entries], shares.values[entries], strict=True)
     return [
-        charts.Bar(f"{short(names[label], 25)} → {short(names[other], 25)}", share, f"{share:.1%}", f"#label-{label}")
+        charts.Bar(
+            f"{short(names[label], 25)} → {short(names[other], 25)}", share, f"{share:.1%}", f"#label-{label}"
+        )
         for label, other, share in pairs
     ]
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -50,6 +49,6 @@ def _endings(forms: list[str], stemmer: str | None) -> list[tuple[str, str]]:
         return []
     endings: Counter[tuple[str, str]] = Counter()
     for form, stem in zip(forms, stems_of(forms, stemmer), strict=True):
-        shared = len(stem) if form.startswith(stem) else len(commonprefix([form, stem]))
+        shared = next(size for size in range(len(stem), -1, -1) if form.startswith(stem[:size]))
         endings[form[shared:], stem[shared:]] += 1
     return [ending for ending, _ in endings.most_common(ENDINGS)]

@@ -49,11 +49,14 @@ def _listed(items: list[str]) -> str:
 def data_sentences(survey: Survey) -> Iterator[str]:
     model, layout, coverage = survey.model, survey.model.layout, survey.coverage
     length = round(int(model.word_counts.sum()) / max(model.documents, 1))
-    yield f"The model learned from {counted(model.documents, 'document')}, of {counted(length, 'counted word')} on average."
+    documents = counted(model.documents, "document")
+    yield f"The model learned from {documents}, of {counted(length, 'token')} on average."
     if layout.labels:
         sizes = model.label_documents
         commonest = np.argsort(-sizes, kind="stable")[:NAMED]
-        named = _listed([f"{layout.labels[label]} ({sizes[label] / model.documents:.0%})" for label in commonest])
+        named = _listed(
+            [f"{layout.labels[label]} ({sizes[label] / model.documents:.0%})" for label in commonest]
+        )
         yield f"They carry {counted(layout.latent, 'label')}, most often {named}."
         if once := int(np.count_nonzero(sizes == 1)):
             yield f"{once:,} of the labels {'is' if once == 1 else 'are'} on one document only."
@@ -70,9 +73,9 @@ def dropped_sentences(survey: Survey, removed: list[str]) -> Iterator[str]:
         yield f"Reading left out {_listed(removed)}."
     if unknown:
         why = "were pruned in training" if survey.is_training_corpus else "are unknown to the model"
-        yield f"{unknown:,} of the {coverage.tokens:,} counted words ({unknown / coverage.tokens:.1%}) {why}."
+        yield f"{unknown:,} of the {coverage.tokens:,} tokens ({unknown / coverage.tokens:.1%}) {why}."
     else:
-        yield f"The model knows all of the {coverage.tokens:,} counted words."
+        yield f"The model knows all of the {coverage.tokens:,} tokens."
     if coverage.wordless:
         yield f"No known word is left in {counted(coverage.wordless, 'document')}."
     if labels := coverage.unknown_labels:
@@ -82,7 +85,11 @@ def dropped_sentences(survey: Survey, removed: list[str]) -> Iterator[str]:
 
 def verdict_sentences(survey: Survey) -> Iterator[str]:
     scores, model = survey.scores, survey.model
-    where = "On training documents that were set aside in turn" if survey.is_training_corpus else "On these documents"
+    where = (
+        "On training documents that were set aside in turn"
+        if survey.is_training_corpus
+        else "On these documents"
+    )
     if pair := _with_baseline(scores, "precision_at_1"):
         than = "against" if pair[0] > pair[1] else "which is no better than"
         yield (
@@ -105,7 +112,7 @@ def verdict_sentences(survey: Survey) -> Iterator[str]:
         how = "more" if pair[0] > pair[1] else "no more"
         yield f"A topic's top words keep {how} company with each other than the commonest words do."
     if empty := int(survey.empty.sum()):
-        yield f"{empty:,} of the {model.layout.num_topics:,} topics {'is' if empty == 1 else 'are'} nearly empty."
+        yield f"{counted(empty, 'topic')} {'is' if empty == 1 else 'are'} nearly empty, and marked so."
     if model.topics.stability is not None:
         stable = int(np.count_nonzero(model.topics.stability[~survey.empty] >= STABLE))
         yield f"{counted(stable, 'topic')} came back in {STABLE:.0%} or more of the fits; trust those most."
@@ -121,7 +128,10 @@ def _with_baseline(scores: dict[str, float], metric: str) -> tuple[float, float]
 def score_rows(scores: dict[str, float]) -> Iterator[Score]:
     for metric, name in SCORE_NAMES.items():
         if metric in scores:
-            pair, form = _with_baseline(scores, metric) or [scores[metric]], ",.1f" if metric == "perplexity" else ".3f"
+            pair, form = (
+                _with_baseline(scores, metric) or [scores[metric]],
+                ",.1f" if metric == "perplexity" else ".3f",
+            )
             value, baseline, *_ = (*(format(each, form).replace("-", "−") for each in pair), "")
             better, meaning = MEANINGS[metric]
             way = "Lower" if better == LOWER else "Higher"

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from plda_cli.infer.groups import Groups, sum_by_group
 from plda_cli.infer.question import Question
 from plda_cli.infer.shares import all_shares
 from plda_cli.infer.stream import Inference
-from plda_cli.infer.topics import empty_topics, short_names
+from plda_cli.infer.topics import TOP_WORDS, empty_topics, short_names, topic_words
 from plda_cli.report.sampling import Shuffle
 
 COMMON_LABELS = 1_000  # those whose borrowing is measured; rarer ones have too few documents to tell
@@ -93,7 +92,8 @@ class Survey:
             raise PldaError("the documents have no word that the model knows, so there is nothing to report")
         self.labelled = np.diff(self.documents.label_offsets) > 0
         self.given = given and bool(self.labelled.any())
-        self.topic_names, self.empty = short_names(model, names), empty_topics(model)
+        self.top_words, self.empty = topic_words(model, TOP_WORDS), empty_topics(model)
+        self.topic_names = short_names(model, names, self.top_words)
         self._shuffle = Shuffle(self.documents, seed)
         self._inferences: dict[bool, Inference] = {}
 

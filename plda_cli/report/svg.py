@@ -129,4 +129,6 @@ def grid(pictures: Sequence[Picture], columns: int, gap: int = 12) -> Picture:
         element("g", each.body, transform=f"translate({at % columns * width:g} {at // columns * height:g})")
         for at, each in enumerate(pictures)
     )
-    return Picture(min(columns, len(pictures)) * width, -(-len(pictures) // columns) * height, "".join(placed))
+    return Picture(
+        min(columns, len(pictures)) * width, -(-len(pictures) // columns) * height, "".join(placed)
+    )

@@ -60,10 +60,10 @@ class Usage:
     scopes: list[Scope]
 
     def movers(self, direction: int) -> list[Panel]:
-        """The topics that clearly rise, or fall, within their labels: the steepest first."""
+        """The topics that clearly rise, or fall, within their labels: the clearest first."""
         panels = [panel for scope in self.scopes if scope.group is not None for panel in scope.panels]
-        moving = [panel for panel in panels if panel.direction == direction]
-        return sorted(moving, key=lambda panel: -min(map(abs, panel.trend or ())))
+        moving = [(panel, *panel.trend) for panel in panels if panel.trend and panel.direction == direction]
+        return [panel for panel, *_ in sorted(moving, key=lambda row: (row[3] - row[2]) / abs(row[1]))]
 
     def figures(self) -> Iterator[Figure]:
         """For a paper: each scope's panels on one sheet, and its slopes."""
@@ -92,7 +92,12 @@ def usage_of(survey: Survey, column: str) -> Usage:
     varied = varied[: np.searchsorted(np.cumsum(np.minimum(layout.sizes[varied], MOST_PANELS)), MOST_TOPICS)]
     within = [*[None] * bool(layout.labels), *varied, *[layout.latent] * bool(layout.sizes[-1] > 1)]
     questions = [
-        Question(labels=labels, group_by=column, intervals=True, within=None if at is None else layout.group_names[at])
+        Question(
+            labels=labels,
+            group_by=column,
+            intervals=True,
+            within=None if at is None else layout.group_names[at],
+        )
         for at in within
     ]
     found = sum_by_groups(survey.inference(survey.given), [corpus], questions)
@@ -101,7 +106,7 @@ def usage_of(survey: Survey, column: str) -> Usage:
 
 
 def _binned(corpus: Corpus, column: str) -> tuple[Corpus, bool | None]:
-    """With few enough values in the column to draw. Then whether they are dates; None if they have no order."""
+    """With few enough values in the column to draw, and whether they are dates: None if unordered."""
     cells = corpus.columns.get(column, [])
     distinct = list(dict.fromkeys(cells))
     try:
@@ -139,7 +144,10 @@ def _day(year: float) -> date:
 
 
 def _scope(survey: Survey, column: str, unit: str | None, group: int | None, groups: Groups) -> Scope:
-    layout, totals = survey.model.layout, np.bincount(groups.shares.columns, groups.shares.values, len(groups.columns))
+    layout, totals = (
+        survey.model.layout,
+        np.bincount(groups.shares.columns, groups.shares.values, len(groups.columns)),
+    )
     if group is None:
         name, title, whole = "usage-by-label", "All labels", "the words of all documents"
         titles, addresses = groups.columns, [f"#label-{at}" for at in range(len(totals))]
@@ -155,15 +163,22 @@ def _scope(survey: Survey, column: str, unit: str | None, group: int | None, gro
     columns = np.argsort(-totals, kind="stable")[: min(MOST_PANELS, np.count_nonzero(totals))]
     positions = positions_of(groups.names, column).values if unit else np.zeros(len(groups.names))
     rows = _drawn_groups(groups, positions, MOST_BARS if unit is None else len(positions))
-    caption = f"Shares of {whole}, by {column}, with 95% intervals, from {counted(int(groups.documents.sum()), 'document')}."
-    caption += first_of(len(columns), int(np.count_nonzero(totals)), "most used", "labels" if group is None else "topics")
+    documents = counted(int(groups.documents.sum()), "document")
+    caption = f"Shares of {whole}, by {column}, with 95% intervals, from {documents}."
+    caption += first_of(
+        len(columns), int(np.count_nonzero(totals)), "most used", "labels" if group is None else "topics"
+    )
     if len(rows) < len(groups.names):
         left_out = counted(int(groups.documents.sum() - groups.documents[rows].sum()), "document")
-        caption += f" Not drawn: {counted(len(groups.names) - len(rows), 'small or unnamed group')} with {left_out}."
+        caption += (
+            f" Not drawn: {counted(len(groups.names) - len(rows), 'small or unnamed group')} with {left_out}."
+        )
     if not len(rows):
         return Scope(name, group, title, caption, [])
     drawn = set(rows.tolist())
-    estimates = np.array([[each[columns] for each in row] for at, row in enumerate(intervals_of(groups)) if at in drawn])
+    estimates = np.array(
+        [[each[columns] for each in row] for at, row in enumerate(intervals_of(groups)) if at in drawn]
+    )
     trends = None
     with suppress(PldaError):  # too few documents for a slope
         trends = trends_of(groups, positions) if unit else None
@@ -171,10 +186,18 @@ def _scope(survey: Survey, column: str, unit: str | None, group: int | None, gro
     panels = []
     for place, at in enumerate(columns.tolist()):
         own = estimates[:, :, place]
-        picture = _line(titles[at], names, positions[rows], own) if unit else _bars(titles[at], names, groups.documents[rows], own)
+        picture = (
+            _line(titles[at], names, positions[rows], own)
+            if unit
+            else _bars(titles[at], names, groups.documents[rows], own)
+        )
         panels.append(Panel(titles[at], addresses[at], picture, *_verdict(trends, at, unit)))
     # What sets groups apart beyond doubt is the gap between their intervals.
-    ranks = estimates[:, 1].max(axis=0) - estimates[:, 2].min(axis=0) if trends is None else trends.slopes[columns]
+    ranks = (
+        estimates[:, 1].max(axis=0) - estimates[:, 2].min(axis=0)
+        if trends is None
+        else trends.slopes[columns]
+    )
     return Scope(name, group, title, caption, [panels[at] for at in np.argsort(-ranks, kind="stable")])
 
 
@@ -190,8 +213,8 @@ def _drawn_groups(groups: Groups, positions: Floats, most: int) -> Int64s:
 
 def _line(title: str, names: list[str], positions: Floats, estimates: Floats) -> svg.Picture:
     points = [
-        charts.Estimate(position, *own, f"{name}: {_percent(own[0])} ({_percent(own[1])} to {_percent(own[2])})")
-        for name, position, own in zip(names, positions.tolist(), estimates.tolist(), strict=True)
+        charts.Estimate(position, share, low, high, f"{name}: {share:.1%} ({low:.1%} to {high:.1%})")
+        for name, position, (share, low, high) in zip(names, positions, estimates.tolist(), strict=True)
     ]
     # Groups name the axis as the user wrote them, as many as fit side by side.
     shown = [svg.short(name, 10) for name in names]
@@ -205,23 +228,25 @@ def _line(title: str, names: list[str], positions: Floats, estimates: Floats) ->
 
 def _bars(title: str, names: list[str], sizes: Int64s, estimates: Floats) -> svg.Picture:
     bars = [
-        charts.Bar(f"{svg.short(name)} ({size:,})", share, _percent(share), None, (low, high))
+        charts.Bar(f"{svg.short(name)} ({size:,})", share, f"{share:.1%}", None, (low, high))
         for name, size, (share, low, high) in zip(names, sizes.tolist(), estimates.tolist(), strict=True)
     ]
     return charts.bars(bars, title)
 
 
-def _verdict(trends: Trends | None, at: int, unit: str | None) -> tuple[tuple[float, float, float] | None, int, str]:
+def _verdict(
+    trends: Trends | None, at: int, unit: str | None
+) -> tuple[tuple[float, float, float] | None, int, str]:
     if trends is None:
         return None, 0, ""
     slope, low, high = (100 * float(each[at]) for each in (trends.slopes, trends.low, trends.high))
     direction = int(math.copysign(trends.p[at] < SIGNIFICANT, slope))
     verdict = ("No clear change", "Rises", "Falls")[direction]
-    return (slope, low, high), direction, f"{verdict}: {_signed(slope)} points {unit} ({_signed(low)} to {_signed(high)})"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}"
+    return (
+        (slope, low, high),
+        direction,
+        f"{verdict}: {_signed(slope)} points {unit} ({_signed(low)} to {_signed(high)})",
+    )
 
 
 def _signed(value: float) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 from click.testing import CliRunner
 
 from plda_cli.cli.main import plda as main
@@ -11,6 +12,7 @@ from tests.support import INPUTS, SAMPLE
 TRAIN, TEST = SAMPLE / "train.tsv", SAMPLE / "test.tsv"
 TYPES = ["plda", "pldp", "conditional", "lda", "labeled-lda"]
 
+MONTHS = [f"2024-{month:02}" for month in range(1, 13) for _ in range(20)]
 SCRIPT = "</script><script>document.title='ran'</script><!--"
 ODD_LABELS = ["</script>", "__proto__", "constructor", "{{7*7}}", "');x('", "a\ufffe\x01b", "😀" * 40]
 
@@ -33,6 +35,8 @@ def trained(folder, kind="plda", documents=TRAIN, *options):
         documents.write_text(
             "".join(line for line in lines if len(line.split("\t")[1].split()) == 1), "utf-8"
         )
+    if kind == "plda" and not options:
+        options = "--topics-per-label", 3, "--latent-topics", 2
     run("train", "-i", documents, "--type", kind, "-o", folder / f"{kind}.model", *options)
     return folder / f"{kind}.model"
 
@@ -43,6 +47,27 @@ def report(model, documents, *options):
 
 def content_in(page):
     return json.loads(re.search('type="application/json">(.*?)</script>', page, re.S)[1])
+
+
+def words_in(content, example):
+    """Each credited word's text, topic, and percentage for its label."""
+    codes, words, end = [ord(code) - content["firstCode"] for code in example["credit"]], [], 0
+    for gap, length, place, of_label, _ in zip(*[iter(codes)] * 5, strict=True):
+        end += gap + length
+        words.append((example["text"][end - length : end], example["topics"][place], of_label))
+    return words
+
+
+def dated_documents(folder, dates):
+    """Within `garden`, notes turn from soil to roses as the dates go by. `place` has no order."""
+    rng, path = np.random.default_rng(0), folder / "dated.csv"
+    themes = ["soil compost mulch worms", "roses petals thorns blooms", "dough flour yeast oven", "soup stock onion broth"]
+    lines = ["labels,date,place,text"]
+    for at, date in enumerate(dates):
+        for label, theme in ("garden", int(rng.random() < at / len(dates))), ("cooking", 2 + at % 2):
+            lines.append(f"{label},{date},{'north' if theme % 2 else 'south'},{' '.join(rng.choice(themes[theme].split(), 12))}")
+    path.write_text("\n".join(lines))
+    return path, trained(folder, "plda", path, "--topics-per-label", 2, "--latent-topics", 0)
 
 
 def charts_in(page):

@@ -1,12 +1,18 @@
 import gzip
 import re
+import os
+import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
+from plda_cli.formats.model import read_model
 from tests.report.reports import (
+    MONTHS,
     SCRIPT,
+    dated_documents,
+    words_in,
     TEST,
     TRAIN,
     TYPES,
@@ -21,11 +27,11 @@ from tests.report.reports import (
 from tests.support import ROOT
 
 CHARTS = {
-    "plda": ["training", "map", "borrowing"],
-    "pldp": ["training", "topics-per-label", "map", "borrowing"],
-    "conditional": ["training", "lambda", "map-theta", "map", "confusion"],
+    "plda": ["training", "map", "borrowing", "borrowing-pairs"],
+    "pldp": ["topics-per-label", "training", "map", "borrowing", "borrowing-pairs"],
+    "conditional": ["training", "lambda", "map-theta", "map", "confusion", "confusion-pairs"],
     "lda": ["training", "map"],
-    "labeled-lda": ["training", "map", "borrowing"],
+    "labeled-lda": ["training", "map", "borrowing", "borrowing-pairs"],
 }
 
 
@@ -37,14 +43,21 @@ def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
     assert charts_in(page) == CHARTS[kind]
 
     topics = records("topics", *given)
-    for (tokens, words, rows), topic in zip(content["topics"], topics, strict=True):
-        assert tokens == round(topic["tokens"])
-        assert [word for word, _ in words] == topic["words"]
-        assert [content["excerpts"][str(row)][0] for row in rows] == topic["documents"]
+    ids = {example["row"]: example["id"] for example in content["examples"]}
+    for at, topic in enumerate(topics):
+        shown = {name: cells[at] for name, cells in content["topics"].items()}
+        assert (shown["tokens"], shown["name"]) == (round(topic["tokens"]), topic["name"])
+        assert [word for word, _ in shown["words"]] == ([] if topic["empty"] else topic["words"])
+        assert [ids[row] for row, _ in shown["documents"]] == topic["documents"]
+        assert [share for _, share in shown["documents"]] == topic["document_shares"]
 
     scores = {row["metric"]: row["value"] for row in records("evaluate", *given)}
-    assert f"<dt>Perplexity</dt><dd>{scores['perplexity']:,.1f}<" in page
-    assert kind == "lda" or f"<dt>Accuracy</dt><dd>{scores['accuracy']:.3f}<" in page
+    if "perplexity" in scores:
+        assert f"<dt>Perplexity</dt><dd>{scores['perplexity']:,.1f}<" in page
+        assert f"no model: {scores['perplexity_unigram']:,.1f}<" in page
+    if kind != "lda":
+        right, commonest = scores["precision_at_1"], scores["precision_at_1_commonest"]
+        assert f"is right for {right:.0%}, against {commonest:.0%} from always" in page
 
     credited = {
         labels: {
@@ -56,12 +69,12 @@ def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
     assert len(content["examples"]) > 30
     for example in content["examples"]:
         words, text = credited["given" if example["labels"] else "all"][example["id"]], texts[example["id"]]
-        assert "".join(example["pieces"]) == text
-        assert example["pieces"][1::2] == [text[word["start"] : word["end"]] for word in words]
-        assert [topics[at]["topic"] for at in example["credit"][::3]] == [word["topic"] for word in words]
-        assert example["credit"][1::3] == pytest.approx(
-            [100 * word["probability"] for word in words], abs=0.51
-        )
+        shown = words_in(content, example)
+        assert example["text"] == text
+        assert [(word, topics[topic]["topic"]) for word, topic, _ in shown] == [
+            (text[word["start"] : word["end"]], word["topic"]) for word in words
+        ]
+        assert [each[2] for each in shown] == pytest.approx([100 * word["probability"] for word in words], abs=0.51)
 
 
 def test_borrowing_is_that_of_infer(sample_model):
@@ -83,18 +96,37 @@ def test_same_bytes_from_any_path_process_and_threads(sample_model, plda, tmp_pa
     assert gzip.decompress((tmp_path / "page.html.gz").read_bytes()).decode() == page
 
 
-def test_only_training_documents_bring_the_caution(sample_model):
-    assert "These are the training documents" in report(sample_model(), TRAIN)
+def test_training_documents_get_only_fair_scores(sample_model):
+    page = report(sample_model(), TRAIN)
+    assert "These are the training documents" in page
+    assert "<dt>Perplexity" not in page
     assert "These are the training documents" not in report(sample_model(), TEST)
+
+
+def test_a_conditional_model_gives_each_lambda_and_its_out_of_fold_score(sample_model):
+    path = sample_model("conditional")
+    page, model = report(path, path.with_name("classes.tsv")), read_model(str(path))
+    assert "set aside in turn, it typically gives the right class" in page
+    for label, value in zip(model.layout.labels, model.topics.details["lambda"], strict=True):
+        assert f"<dt>λ of {label}</dt><dd>{value:.3g}<" in page
+
+
+@pytest.mark.skipif(sys.platform != "linux" or "PLDA_CHECKED" in os.environ, reason="needs a plain Linux")
+def test_the_page_is_made_under_a_limit_on_address_space(sample_model, tmp_path):
+    command = f"ulimit -v 8000000 && exec {sys.executable} -m plda_cli report \"$@\""
+    options = "-m", sample_model(), "-i", TEST, "--output-charts", tmp_path, "--chart-format", "png"
+    done = subprocess.run(["sh", "-c", command, "sh", *options], capture_output=True, cwd=ROOT, check=True)
+    assert done.stdout.decode() == report(sample_model(), TEST)
 
 
 def test_a_corpus_shows_its_tokens(sample_model):
     corpus = run("import", "-i", TEST).stdout
     page = run("report", "-m", sample_model(), stdin=corpus).stdout
     assert "only its tokens are shown" in page
-    tokens = {row[0]: row[2].split() for row in (line.split("\t") for line in corpus.splitlines()[1:-1])}
-    for example in content_in(page)["examples"]:
-        assert set(example["pieces"][1::2]) <= set(tokens[example["id"]])
+    content, raw = content_in(page), content_in(report(sample_model(), TEST))
+    for example, written in zip(content["examples"], raw["examples"], strict=True):
+        assert example["text"].split() == [word for word, *_ in words_in(content, example)]
+        assert [each[1:] for each in words_in(content, example)] == [each[1:] for each in words_in(raw, written)]
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -109,10 +141,11 @@ def test_a_corpus_shows_its_tokens(sample_model):
 )
 def test_awkward_documents(sample_model, kind, lines):
     page = run("report", "-m", sample_model(kind), stdin="\n".join(["id\tlabels\ttext", *lines])).stdout
-    examples = content_in(page)["examples"]
-    assert len(examples) == sum("soil" in line for line in lines)
-    assert all(set(example["pieces"][1::2]) == {"soil"} for example in examples)
-    assert all(len("".join(example["pieces"])) < 2600 for example in examples[1:])
+    content = content_in(page)
+    assert len(content["examples"]) == sum("soil" in line for line in lines)
+    for example in content["examples"]:
+        assert {word for word, *_ in words_in(content, example)} == {"soil"}
+        assert len(example["text"]) <= 2500
     assert "NaN" not in page
 
 
@@ -120,7 +153,7 @@ def test_awkward_documents(sample_model, kind, lines):
     ("kind", "options", "charts"),
     [
         ("conditional", ["--learn-transform", "--chains", 2], CHARTS["conditional"]),
-        ("conditional", ["--lambda", 0.5], ["training", "map-theta", "map", "confusion"]),
+        ("conditional", ["--lambda", 0.5], ["training", "map-theta", "map", "confusion", "confusion-pairs"]),
         ("plda", ["--method", "gibbs", "--latent-topics", 0, "--num-iterations", 1], CHARTS["plda"]),
         ("lda", ["--num-topics", 1], ["training"]),
     ],
@@ -141,14 +174,56 @@ def test_the_lambda_surface_of_two_classes_marks_the_chosen_pair(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("kind", "charts"), [("plda", 2), ("lda", 1)])
-def test_usage_by_a_column(sample_model, kind, charts):
-    table = "labels,year,text\ngarden,10,soil roots\ncooking,9,onion butter\ngarden,,soil\n"
-    page = run("report", "-m", sample_model(kind), "--group-by", "year", stdin=table).stdout
-    assert charts_in(page)[-charts:] == ["usage-by-label", "usage-by-topic"][-charts:]
-    rows = re.findall(r'aria-label="(\w+) \(1\) →', page)
-    assert list(dict.fromkeys(rows)) == ["9", "10", "none"]
-    assert kind == "lda" or "9 (1) → garden: 0.0%" in page
+def scopes_in(page):
+    return {scope["title"]: scope for scope in content_in(page)["scopes"]}
+
+
+def test_trends_are_those_of_infer_and_a_stray_month_is_not_drawn(tmp_path):
+    documents, model = dated_documents(tmp_path, ["2019-01", *MONTHS])
+    page = report(model, documents, "--group-by", "date", "--output-charts", tmp_path / "charts")
+    given = "infer", "-m", model, "-i", documents, "--within", "garden"
+    scope = scopes_in(page)["garden"]
+    rising, falling = scope["panels"]
+    assert "roses" in rising["svg"] or "petals" in rising["svg"] or "thorns" in rising["svg"]
+    for panel, row, verdict in zip(scope["panels"], records(*given, "--trend", "date"), ("Rises: +", "Falls: −"), strict=True):
+        assert panel["title"].startswith(row["name"])
+        assert panel["remark"].startswith(f"{verdict}{abs(100 * row['slope']):.1f} points a year")
+    for row in records(*given, "--group-by", "date", "--intervals"):
+        note = f"{row['group']}: {row['share']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
+        panel = rising if rising["title"].startswith(row["name"]) else falling
+        assert (note in panel["svg"]) == (row["group"] != "2019-01")
+    assert "Not drawn: 1 small" in scope["caption"]
+    assert all(panel["remark"].startswith("No clear") for panel in scopes_in(page)["cooking"]["panels"])
+    for name in "usage-by-label", "usage-within-1-garden", "usage-within-1-garden-slopes":
+        ElementTree.parse(tmp_path / "charts" / f"{name}.svg")
+
+
+@pytest.mark.parametrize(
+    ("cells", "point"),
+    [
+        ([f"{day} {month} 2024" for month in ("Jan", "Mar", "Jun", "Sep") for day in range(1, 29)], "2024-03: "),
+        ([str(number / 4) for number in range(400)], "50: "),
+    ],
+)
+def test_many_values_are_summed_into_a_few_points(tmp_path, cells, point):
+    documents, model = dated_documents(tmp_path, cells)
+    picture = scopes_in(report(model, documents, "--group-by", "date"))["garden"]["panels"][0]["svg"]
+    assert f'aria-label="{point}' in picture
+    assert 4 <= picture.count("<circle") <= 30
+
+
+def test_unordered_groups_get_bars_with_intervals(tmp_path):
+    documents, model = dated_documents(tmp_path, MONTHS)
+    panel = scopes_in(report(model, documents, "--group-by", "place"))["cooking"]["panels"][0]
+    assert re.findall(r'aria-label="(\w+) \(120\): ', panel["svg"]) == ["north", "south"]
+    assert (panel["svg"].count("v6m0-3H"), panel["remark"]) == (2, "")
+
+
+@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("column", ["year", "labels"])
+def test_groups_of_a_document_or_none(sample_model, kind, column):
+    table = "labels,year,text\ngarden,10,soil roots\ncooking,9,onion butter\ngarden,,soil\ntravel,11,qqq\n"
+    assert scopes_in(run("report", "-m", sample_model(kind), "--group-by", column, stdin=table).stdout)
 
 
 @pytest.mark.parametrize("style", ["svg", "png"])
@@ -157,7 +232,7 @@ def test_charts_as_files(tmp_path, style):
     model = trained(tmp_path, "pldp", documents)
     page = report(model, documents, "--output-charts", folder, "--chart-format", style, "--title", SCRIPT)
     assert SCRIPT not in page
-    assert {path.name for path in folder.iterdir()} == {f"{name}.{style}" for name in CHARTS["pldp"]}
+    assert {path.name for path in folder.iterdir()} == {f"{name}.{style}" for name in charts_in(page)}
     if style == "png":
         assert all(path.read_bytes().startswith(b"\x89PNG") for path in folder.iterdir())
     else:
@@ -175,7 +250,7 @@ def test_failures_name_the_cure_and_keep_the_old_page(sample_model, tmp_path, mo
     assert "--keep-column" in run(*given, "--group-by", "year", stdin=corpus, status=2).stderr
     (tmp_path / "map.svg").mkdir()
     assert "map.svg" in run(*given, "-i", TEST, "--output-charts", tmp_path, status=1).stderr
-    monkeypatch.setitem(sys.modules, "vl_convert", None)
+    monkeypatch.setitem(sys.modules, "jinja2", None)
     assert run(*given, "-i", TEST, status=1).stderr.endswith("pip install 'plda-cli[report]'\n")
     assert page.read_text() == "old"
 

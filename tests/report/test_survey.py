@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
@@ -6,10 +9,11 @@ from scipy.stats import entropy
 from plda_cli.core.sparse import SparseRows
 from plda_cli.evaluate.scoring import evaluate
 from plda_cli.report import projection
-from plda_cli.report.figures import figures_of
-from plda_cli.report.page import page_of
+from plda_cli.report.build import report_of
+from plda_cli.report.examples import citations_of
+from tests.report.reports import content_in
 from plda_cli.report.survey import Limits, Survey
-from tests.models import planted_model
+from tests.models import model_of, planted_model
 from tests.support import corpus_of, planted
 
 SMALL = Limits(scored=50, searched=40, of_each_label=5, borrowing=60, mapped=30)
@@ -45,8 +49,7 @@ def test_samples_are_seeded_and_declared():
     model = planted_model(topics)
 
     def page(seed, limits):
-        survey = Survey(model, corpus, seed=seed, limits=limits)
-        return page_of(survey, figures_of(survey)).decode()
+        return report_of(model, corpus, seed=seed, limits=limits).page
 
     sampled = page(1, SMALL)
     assert sampled == page(1, SMALL)
@@ -67,6 +70,41 @@ def test_a_rare_label_is_not_lost_in_the_samples():
     _, topics = planted([1, 1], 1, documents=1)
     corpus = corpus_of([("l0", "w1 w2 w3")] * 999 + [("l1", "w4 w5")])
     survey = Survey(planted_model(topics), corpus, limits=SMALL)
-    assert survey.top_documents[1] == [999]
-    assert survey.examples[-1].row == 999
+    citations = citations_of(survey)
+    assert (citations.top[1][0][0], citations.typical[1]) == (999, 999)
     assert survey.borrowing.documents.tolist() == [30, 1]
+
+
+def own_words_model(labels):
+    """Label j has the word wj alone."""
+    return model_of(500 * np.eye(labels), [*[1] * labels, 0])
+
+
+def test_a_typical_document_is_about_its_label():
+    corpus = corpus_of([("l0 l1", "w1 " * 50), ("l0 l1", "w0 " * 30 + "w1"), ("l0", "w0")])
+    assert citations_of(Survey(own_words_model(2), corpus)).typical == {0: 1, 1: 0}
+
+
+def test_the_strongest_pair_leads_among_many_labels():
+    rows = [(f"l{label}", f"w{label} " * 20) for label in range(60) for _ in range(8)]
+    corpus = corpus_of([*rows, *[("l60", "w60 " * 14 + "w61 " * 6)] * 5, ("l61", "w0 " * 9)])
+    page = report_of(own_words_model(62), corpus).page
+    assert re.findall(r'aria-label="(l\d+ → l\d+): (\d+)', page)[0] in [("l60 → l61", "30"), ("l60 → l61", "29")]
+
+
+def test_every_document_that_the_page_names_is_in_it_within_the_limit():
+    corpus, topics = planted([2, 2, 2], 1, documents=200)
+    page = report_of(planted_model(topics), corpus, limits=replace(SMALL, cited=12)).page
+    content = content_in(page)
+    cited = {row for own in content["topics"]["documents"] for row, _ in own} | set(content["labels"]["typical"])
+    assert len(cited) == 12
+    assert all(content["topics"]["documents"])
+    mapped = set(map(int, re.findall(r'data-to="#document-(\d+)', page)))
+    assert cited | mapped == {example["row"] for example in content["examples"]}
+
+
+def test_an_empty_topic_has_no_words_documents_or_place_in_search():
+    model = model_of([[500, 0.6, 0], [0, 0.4, 500]], [2, 1, 0])
+    content = content_in(report_of(model, corpus_of([("l0", "w0 w1"), ("l1", "w1")])).page)
+    assert (content["topics"]["words"][1], content["topics"]["documents"][1]) == ([], [])
+    assert content["index"]["words"] == [["w0", 0, 100], ["w1", 2, 100]]

@@ -100,7 +100,7 @@ function search(query) {
     hits,
     partial,
     words: new Set(terms.flat().map(({ text }) => text)),
-    similar: wordsBeginning(hits.length ? last : last.slice(0, 4)).map(({ text }) => text).filter((text) => folded(text) !== last),
+    similar: (hits.length && terms.length > 1 ? [] : wordsBeginning(hits.length ? last : last.slice(0, 4))).map(({ text }) => text).filter((text) => folded(text) !== last),
     first: label !== undefined ? `label-${label}` : hits.length > 0 && `topic-${hits[0].topic}`,
   };
 }

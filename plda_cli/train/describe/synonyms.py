@@ -6,7 +6,7 @@ import numpy as np
 
 from plda_cli._kernels import together
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each, spans
-from plda_cli.core.ranking import kept_entries, rows_of
+from plda_cli.core.ranking import kept_entries, rows_of, stable_order
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.documents import Documents
 
@@ -55,7 +55,7 @@ def _thinned(carried: SparseRows, most: int) -> SparseRows:
     """At most so many of each label's documents, spread evenly through the corpus."""
     uses = np.bincount(carried.columns)
     ranks = np.empty(len(carried.columns), np.int64)
-    ranks[np.argsort(carried.columns, kind="stable")] = spans(np.zeros_like(uses), uses)
+    ranks[stable_order(carried.columns)] = spans(np.zeros_like(uses), uses)
     return kept_entries(carried, ranks * most % uses[carried.columns] < most)
 
 
@@ -91,12 +91,12 @@ def _agreement(vectors: SparseRows, carried: SparseRows) -> Floats:
 
 def _label_sums(vectors: SparseRows, carried: SparseRows, carriers: Int32s) -> SparseRows:
     """Words by labels: the sum of each label's vectors."""
-    by_label = np.argsort(carried.columns, kind="stable")
+    by_label = stable_order(carried.columns)
     uses = rows_of(vectors, carriers[by_label])
     labels = carried.columns[by_label][row_of_each(uses.offsets)]
     pair_of, origins, _ = together.number_pairs(uses.columns, labels, labels)
     words, labels, sums = uses.columns[origins], labels[origins], np.bincount(pair_of, uses.values)
-    order = np.sort(words.astype(np.int64) << 32 | np.arange(len(words))) % 2**32
+    order = stable_order(words)
     return SparseRows(offsets_of(np.bincount(words)), labels[order], sums[order], carried.width)
 
 
