@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plda_cli._kernels import numtext
-from plda_cli.core.arrays import Int32s, Int64s, offsets_of, spans, take_rows
+from plda_cli.core.arrays import Int32s, Int64s, offsets_of, take_rows
 from plda_cli.core.sparse import SparseRows
 
 

@@ -68,7 +68,9 @@ def topic_rows(
     if documents is not None:
         columns["documents"] = [[each.id for each in row] for row in documents]
     columns |= {
-        "name": short_names(model, names, words if (num_top_words, rank_by) == (TOP_WORDS, RANKINGS[0]) else None),
+        "name": short_names(
+            model, names, words if (num_top_words, rank_by) == (TOP_WORDS, RANKINGS[0]) else None
+        ),
         "phrases": list(map(list, topic_phrases(model))),
         "stability": [None] * layout.num_topics if stability is None else stability.round(3).tolist(),
         "empty": empty_topics(model).tolist(),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from plda_cli.core.ranking import highest
-from plda_cli.infer.topics import label_terms, topic_phrases, topic_words
+from plda_cli.infer.topics import label_terms, topic_phrases
 from plda_cli.report.examples import FIRST_CODE, citations_of, examples_of
 from plda_cli.report.search import search_index
 from plda_cli.report.survey import Survey

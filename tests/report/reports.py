@@ -61,11 +61,17 @@ def words_in(content, example):
 def dated_documents(folder, dates):
     """Within `garden`, notes turn from soil to roses as the dates go by. `place` has no order."""
     rng, path = np.random.default_rng(0), folder / "dated.csv"
-    themes = ["soil compost mulch worms", "roses petals thorns blooms", "dough flour yeast oven", "soup stock onion broth"]
+    themes = [
+        "soil compost mulch worms",
+        "roses petals thorns blooms",
+        "dough flour yeast oven",
+        "soup stock onion broth",
+    ]
     lines = ["labels,date,place,text"]
     for at, date in enumerate(dates):
         for label, theme in ("garden", int(rng.random() < at / len(dates))), ("cooking", 2 + at % 2):
-            lines.append(f"{label},{date},{'north' if theme % 2 else 'south'},{' '.join(rng.choice(themes[theme].split(), 12))}")
+            text = " ".join(rng.choice(themes[theme].split(), 12))
+            lines.append(f"{label},{date},{'north' if theme % 2 else 'south'},{text}")
     path.write_text("\n".join(lines))
     return path, trained(folder, "plda", path, "--topics-per-label", 2, "--latent-topics", 0)
 

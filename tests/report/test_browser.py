@@ -4,7 +4,16 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.report.reports import MONTHS, SCRIPT, TRAIN, TYPES, dated_documents, markup_documents, report, trained
+from tests.report.reports import (
+    MONTHS,
+    SCRIPT,
+    TRAIN,
+    TYPES,
+    dated_documents,
+    markup_documents,
+    report,
+    trained,
+)
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -25,7 +34,10 @@ def opened(browser, tmp_path):
     page.set_default_timeout(10_000)
     for event in "console", "pageerror", "dialog":
         page.on(event, lambda what: trouble.append(str(what)))
-    page.on("request", lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url),
+    )
 
     def open_report(html, fragment=""):
         path.write_text(html, "utf-8")
@@ -43,7 +55,7 @@ def sample_page(sample_model):
 
 
 def shown(page):
-    return page.inner_text("main"), page.input_value("#search"), page.input_value("#document-search")
+    return page.inner_text("main"), page.input_value("input:visible")
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -99,7 +111,9 @@ def test_back_forward_and_copied_links_show_what_was_shown(opened, sample_page):
 
 @pytest.mark.parametrize("address", ["#topic-999", "#label-x", "#document-100000", "#usage-0", "#tip", "#%"])
 def test_an_unknown_address_says_so(opened, sample_page, address):
-    expect(opened(sample_page, address).locator("#unknown")).to_contain_text(f"has no {address}", use_inner_text=True)
+    expect(opened(sample_page, address).locator("#unknown")).to_contain_text(
+        f"has no {address}", use_inner_text=True
+    )
 
 
 def test_labels_by_keyboard(opened, sample_page):
@@ -123,15 +137,24 @@ def test_search_knows_forms_phrases_tags_and_topics(opened, tmp_path):
     texts = {
         "air-travel": "Cheap flights. Airport lounges. Study",
         "cs.CL": "Fine-tuning. Training. Training. Generation. Generation. Generative. Walked. Diff",
-        "cs.CV": "Diffusion models. Noise. Images. Pixels. Large",
+        "cs.CV": "Diffusion models. Diffusion. Noise. Images. Pixels. Large",
         "cs.SE": "Models. Code. Diffusion. Bugs. Compilers",
     }
     documents = tmp_path / "notes.tsv"
-    documents.write_text("".join(f"{label}{at}\t{label}\t{text}\n" for label, text in texts.items() for at in range(9)))
+    documents.write_text(
+        "".join(f"{label}{at}\t{label}\t{text}\n" for label, text in texts.items() for at in range(9))
+    )
     model = trained(tmp_path, "labeled-lda", documents, "--stem", "english")
     page = opened(report(model, documents))
-    expected = dict.fromkeys(["generative", "trained", "fine-tuning", "fine tuned", "CS.cl/0", "diff"], "cs.CL/0")
-    expected |= {"diffuse": "cs.CV/0", "the diffusion model": "cs.CV/0", "studies": "air-travel/0", "pixe": "cs.CV/0"}
+    expected = dict.fromkeys(
+        ["generative", "trained", "fine-tuning", "fine tuned", "CS.cl/0", "diff"], "cs.CL/0"
+    )
+    expected |= {
+        "diffuse": "cs.CV/0",
+        "the diffusion model": "cs.CV/0",
+        "studies": "air-travel/0",
+        "pixe": "cs.CV/0",
+    }
     page.click("nav [href='#labels']")
     for query, topic in expected.items():
         page.fill("#search", query)
@@ -201,7 +224,9 @@ def test_markup_stays_text(opened, tmp_path):
     names.write_text(f"__proto__/0\t{SCRIPT}")
     rows = [line.split("\t") for line in documents.read_text("utf-8").splitlines()]
     model = trained(tmp_path, "labeled-lda", documents, "--label-separator", " ")
-    page = opened(report(model, documents, "--title", SCRIPT, "--names", names, "--group-by", "labels"), "#documents")
+    page = opened(
+        report(model, documents, "--title", SCRIPT, "--names", names, "--group-by", "labels"), "#documents"
+    )
     assert page.title() == page.inner_text("h1") == SCRIPT
     for link, (name, _, text) in zip(page.locator("#document-list a").all(), rows, strict=True):
         link.click()

@@ -1,6 +1,6 @@
 import gzip
-import re
 import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -11,18 +11,18 @@ from plda_cli.formats.model import read_model
 from tests.report.reports import (
     MONTHS,
     SCRIPT,
-    dated_documents,
-    words_in,
     TEST,
     TRAIN,
     TYPES,
     charts_in,
     content_in,
+    dated_documents,
     markup_documents,
     records,
     report,
     run,
     trained,
+    words_in,
 )
 from tests.support import ROOT
 
@@ -74,7 +74,9 @@ def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
         assert [(word, topics[topic]["topic"]) for word, topic, _ in shown] == [
             (text[word["start"] : word["end"]], word["topic"]) for word in words
         ]
-        assert [each[2] for each in shown] == pytest.approx([100 * word["probability"] for word in words], abs=0.51)
+        assert [each[2] for each in shown] == pytest.approx(
+            [100 * word["probability"] for word in words], abs=0.51
+        )
 
 
 def test_borrowing_is_that_of_infer(sample_model):
@@ -113,7 +115,7 @@ def test_a_conditional_model_gives_each_lambda_and_its_out_of_fold_score(sample_
 
 @pytest.mark.skipif(sys.platform != "linux" or "PLDA_CHECKED" in os.environ, reason="needs a plain Linux")
 def test_the_page_is_made_under_a_limit_on_address_space(sample_model, tmp_path):
-    command = f"ulimit -v 8000000 && exec {sys.executable} -m plda_cli report \"$@\""
+    command = f'ulimit -v 8000000 && exec {sys.executable} -m plda_cli report "$@"'
     options = "-m", sample_model(), "-i", TEST, "--output-charts", tmp_path, "--chart-format", "png"
     done = subprocess.run(["sh", "-c", command, "sh", *options], capture_output=True, cwd=ROOT, check=True)
     assert done.stdout.decode() == report(sample_model(), TEST)
@@ -126,7 +128,9 @@ def test_a_corpus_shows_its_tokens(sample_model):
     content, raw = content_in(page), content_in(report(sample_model(), TEST))
     for example, written in zip(content["examples"], raw["examples"], strict=True):
         assert example["text"].split() == [word for word, *_ in words_in(content, example)]
-        assert [each[1:] for each in words_in(content, example)] == [each[1:] for each in words_in(raw, written)]
+        assert [each[1:] for each in words_in(content, example)] == [
+            each[1:] for each in words_in(raw, written)
+        ]
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -185,7 +189,9 @@ def test_trends_are_those_of_infer_and_a_stray_month_is_not_drawn(tmp_path):
     scope = scopes_in(page)["garden"]
     rising, falling = scope["panels"]
     assert "roses" in rising["svg"] or "petals" in rising["svg"] or "thorns" in rising["svg"]
-    for panel, row, verdict in zip(scope["panels"], records(*given, "--trend", "date"), ("Rises: +", "Falls: −"), strict=True):
+    for panel, row, verdict in zip(
+        scope["panels"], records(*given, "--trend", "date"), ("Rises: +", "Falls: −"), strict=True
+    ):
         assert panel["title"].startswith(row["name"])
         assert panel["remark"].startswith(f"{verdict}{abs(100 * row['slope']):.1f} points a year")
     for row in records(*given, "--group-by", "date", "--intervals"):
@@ -201,7 +207,10 @@ def test_trends_are_those_of_infer_and_a_stray_month_is_not_drawn(tmp_path):
 @pytest.mark.parametrize(
     ("cells", "point"),
     [
-        ([f"{day} {month} 2024" for month in ("Jan", "Mar", "Jun", "Sep") for day in range(1, 29)], "2024-03: "),
+        (
+            [f"{day} {month} 2024" for month in ("Jan", "Mar", "Jun", "Sep") for day in range(1, 29)],
+            "2024-03: ",
+        ),
         ([str(number / 4) for number in range(400)], "50: "),
     ],
 )
@@ -229,7 +238,7 @@ def test_groups_of_a_document_or_none(sample_model, kind, column):
 @pytest.mark.parametrize("style", ["svg", "png"])
 def test_charts_as_files(tmp_path, style):
     documents, folder = markup_documents(tmp_path), tmp_path / "new" / "charts"
-    model = trained(tmp_path, "pldp", documents)
+    model = trained(tmp_path, "pldp", documents, "--label-separator", " ")
     page = report(model, documents, "--output-charts", folder, "--chart-format", style, "--title", SCRIPT)
     assert SCRIPT not in page
     assert {path.name for path in folder.iterdir()} == {f"{name}.{style}" for name in charts_in(page)}

@@ -11,9 +11,9 @@ from plda_cli.evaluate.scoring import evaluate
 from plda_cli.report import projection
 from plda_cli.report.build import report_of
 from plda_cli.report.examples import citations_of
-from tests.report.reports import content_in
 from plda_cli.report.survey import Limits, Survey
 from tests.models import model_of, planted_model
+from tests.report.reports import content_in
 from tests.support import corpus_of, planted
 
 SMALL = Limits(scored=50, searched=40, of_each_label=5, borrowing=60, mapped=30)
@@ -89,14 +89,19 @@ def test_the_strongest_pair_leads_among_many_labels():
     rows = [(f"l{label}", f"w{label} " * 20) for label in range(60) for _ in range(8)]
     corpus = corpus_of([*rows, *[("l60", "w60 " * 14 + "w61 " * 6)] * 5, ("l61", "w0 " * 9)])
     page = report_of(own_words_model(62), corpus).page
-    assert re.findall(r'aria-label="(l\d+ → l\d+): (\d+)', page)[0] in [("l60 → l61", "30"), ("l60 → l61", "29")]
+    assert re.findall(r'aria-label="(l\d+ → l\d+): (\d+)', page)[0] in [
+        ("l60 → l61", "30"),
+        ("l60 → l61", "29"),
+    ]
 
 
 def test_every_document_that_the_page_names_is_in_it_within_the_limit():
     corpus, topics = planted([2, 2, 2], 1, documents=200)
     page = report_of(planted_model(topics), corpus, limits=replace(SMALL, cited=12)).page
     content = content_in(page)
-    cited = {row for own in content["topics"]["documents"] for row, _ in own} | set(content["labels"]["typical"])
+    cited = {row for own in content["topics"]["documents"] for row, _ in own} | set(
+        content["labels"]["typical"]
+    )
     assert len(cited) == 12
     assert all(content["topics"]["documents"])
     mapped = set(map(int, re.findall(r'data-to="#document-(\d+)', page)))
