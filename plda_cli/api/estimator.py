@@ -146,10 +146,10 @@ class TopicModel(Parameters):
         **options: Any,
     ) -> str:
         """The page of `plda report`, with its options such as `title`. It is also written to `path`."""
-        from plda_cli.report.build import report_page
+        from plda_cli.report.build import report_of
 
         def page(corpus: Corpus, threads: Threads) -> str:
-            return report_page(self._model, corpus, threads=threads, **options)
+            return report_of(self._model, corpus, threads=threads, **options).page
 
         text = self._with_corpus(Given.of(X, ids, columns), y, page, keep_text=True)
         if path is not None:
