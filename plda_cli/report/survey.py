@@ -28,7 +28,8 @@ from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import TOP_WORDS, empty_topics, short_names, topic_words
 from plda_cli.report.sampling import Shuffle
 
-COMMON_LABELS = 1_000  # those whose borrowing is measured; rarer ones have too few documents to tell
+FEWEST_BORROWERS = 20  # of a label's documents in a sample; with fewer, chance would rank the pairs
+LABELS_WEIGHED = 60_000_000  # documents times labels in that sample: about a second's work
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Survey:
     def common_labels(self) -> Int64s:
         """The model's labels that these documents carry, the commonest first."""
         uses = self.label_uses
-        return np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), COMMON_LABELS)]
+        return np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
 
     @cached_property
     def scored(self) -> Int64s:
@@ -151,17 +152,23 @@ class Survey:
     def searched_shares(self) -> SparseRows:
         return all_shares(self.inference(self.given), [self.corpus.select(self.searched)], Question("topic"))
 
+    @cached_property
+    def _borrowing_limit(self) -> int:
+        return min(self.limits.borrowing, LABELS_WEIGHED // max(self.model.layout.latent, 1))
+
     @property
     def borrowing_sample(self) -> int:
         """Documents of each label: all of a small corpus."""
-        if len(self.documents.labels) <= self.limits.borrowing:
+        if len(self.documents.labels) <= self._borrowing_limit:
             return len(self.corpus)
-        return max(self.limits.borrowing // len(self.common_labels), 1)
+        return max(self._borrowing_limit // len(self.common_labels), FEWEST_BORROWERS)
 
     @cached_property
     def borrowing(self) -> Groups | None:
         """What each common label's documents borrow, or are classified as. Groups are label numbers."""
-        rows, labels = self._shuffle.of_each_label(self.borrowing_sample, self.common_labels)
+        sizes = np.minimum(self.label_uses[self.common_labels], self.borrowing_sample)
+        measured = self.common_labels[: np.searchsorted(np.cumsum(sizes), self._borrowing_limit) + 1]
+        rows, labels = self._shuffle.of_each_label(self.borrowing_sample, measured)
         if self.model.layout.latent < 2 or not len(rows):
             return None
         sample = replace(self.corpus.select(rows), columns={"label": list(map(str, labels.tolist()))})
