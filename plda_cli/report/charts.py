@@ -145,7 +145,7 @@ def band(title: str, estimates: Sequence[Estimate], x_ticks: Ticks) -> Picture:
     """A share along a column, within its interval."""
     top = min(max(each.high for each in estimates), 1.6 * max(each.share for each in estimates)) or 0.01
     y = Scale(0, top, 150, 26)
-    y_ticks = svg.named(svg.round_ticks(0, top, 3), lambda share: f"{100 * share:.4g}%")
+    y_ticks = svg.named(svg.round_ticks(0, top, 4), lambda share: f"{100 * share:.4g}%")
     x = Scale(estimates[0].position, estimates[-1].position, 42, WIDTH - 26)
     edge = [(each.position, each.high) for each in estimates]
     edge += [(each.position, each.low) for each in reversed(estimates)]

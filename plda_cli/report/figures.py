@@ -163,7 +163,7 @@ def _borrowing(survey: Survey, groups: Groups) -> Iterator[Figure]:
         name, title, verb = "borrowing", "Which labels borrow from which", "borrow from"
         caption = (
             "The model was not told the documents' labels. A → B is the share of the words in A's documents "
-            "that it then credited to B, in those that do not carry B."
+            "that it then credited to B, although they do not carry B."
         )
     if survey.is_training_corpus and survey.model.abilities.classifies:
         caption += " The model was trained on them, so it errs less than it would on new ones."

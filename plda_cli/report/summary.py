@@ -61,7 +61,7 @@ def data_sentences(survey: Survey) -> Iterator[str]:
         if once := int(np.count_nonzero(sizes == 1)):
             yield f"{once:,} of the labels {'is' if once == 1 else 'are'} on one document only."
     if not survey.is_training_corpus:
-        yield f"This page is about {counted(coverage.documents, 'document')}, which are not exactly those."
+        yield f"This page is about another set, of {counted(coverage.documents, 'document')}."
     if layout.labels and (unlabelled := int(np.count_nonzero(survey.corpus.label_counts == 0))):
         yield f"{counted(unlabelled, 'document')} here {'has' if unlabelled == 1 else 'have'} no label."
 

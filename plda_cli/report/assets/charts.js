@@ -8,7 +8,7 @@ function activate(chart) {
   const marks = [...picture.querySelectorAll("[role=img]")];
   if (marks.length) explorable(chart, marks, REACH);
   picture.style.minWidth = `${LEAST_SCALE * picture.getAttribute("width")}px`;
-  picture.style.maxWidth = `${(chart.closest("#map") ? 1.9 : 1.2) * picture.getAttribute("width")}px`;
+  picture.style.maxWidth = `${(chart.closest("#map") ? 1.6 : 1.2) * picture.getAttribute("width")}px`;
   return chart;
 }
 
