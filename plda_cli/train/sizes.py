@@ -4,6 +4,8 @@ Where the user gave no size, this is only the most that the text could support: 
 topics that it does not.
 """
 
+import math
+
 import numpy as np
 
 from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
@@ -29,6 +31,8 @@ LABEL_TOPIC_WORTH = (
 USUAL_LATENT = 16  # with fewer, each label repeats the themes that all share
 LATENT_PER_TOKEN = 0.8  # of an average document: short texts cannot choose among more
 LATENT_PER_ROOT = 0.7  # times the cube root of all tokens: the most that a small corpus supports
+TOKENS_PER_ROOT = 0.7  # times the square root of all tokens: a large corpus has no call for tiny themes
+MOST_DOCUMENTS_WORTH = 15  # but so many documents' tokens are always enough for a topic
 FEWEST_SWEEPS = 24  # in fewer, topics have not parted by the first review, and would all be merged
 TOKEN_PARTS = 256  # a token is shared among its document's labels in whole parts, so that sums commute
 
@@ -100,8 +104,15 @@ def label_support(problem: Problem) -> Floats:
     fullness = np.minimum(share / FULL_DOCUMENT, 1)
     topics = TOPICS_PER_ROOT * np.cbrt(tokens) * _variety(problem) * fullness**0.75
     few = np.minimum(tokens / TOKENS_FOR_FEW, FEW_TOPICS) * (share >= SHARE_FOR_FEW)
-    support: Floats = np.minimum(np.maximum(topics, few), documents / DOCUMENTS_PER_TOPIC)
+    most = np.minimum(documents / DOCUMENTS_PER_TOPIC, tokens / least_tokens(problem))
+    support: Floats = np.minimum(np.maximum(topics, few), most)
     return support
+
+
+def least_tokens(problem: Problem) -> float:
+    """What a group needs for each of its topics. With less, a topic is the jargon of a few documents."""
+    documents_worth = MOST_DOCUMENTS_WORTH * problem.tokens / problem.documents
+    return min(TOKENS_PER_ROOT * math.sqrt(problem.tokens), documents_worth)
 
 
 def _variety(problem: Problem) -> Floats:

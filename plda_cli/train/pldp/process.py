@@ -8,6 +8,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s
 from plda_cli.core.layout import Layout
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import MAX_GROUP_TOPICS, Settings
+from plda_cli.train.sizes import label_support, whole
 
 DEFAULT_CONCENTRATION = 1.0
 ROOM = 2.5  # a group's allowance, as a multiple of the topics that its process expects
@@ -29,15 +30,16 @@ def concentrations(problem: Problem) -> Floats:
 def allowances(problem: Problem) -> Int64s:
     """How many topics each group may have on ordinary evidence. Beyond that it takes strong evidence.
 
-    A Dirichlet process expects gamma log(1 + n / gamma) topics in n draws. Here n counts the group's
-    documents, scaled down where a document has many labels to share its tokens among.
+    A Dirichlet process expects gamma log(1 + n / gamma) topics in n draws, here documents. That hardly
+    tells hundreds from thousands, so at gamma 1 a label also gets no more than its text supports.
     """
     gamma = concentrations(problem)
-    crowding = max(1, problem.label_documents.sum() / (3 * problem.documents))
-    draws = np.append(problem.label_documents / crowding, problem.documents)
-    expected = (gamma * np.log1p(draws / gamma)).astype(np.float32)
-    allowed: Floats = np.clip(np.rint(ROOM * expected), 1, np.clip(draws, 1, MAX_GROUP_TOPICS))
-    return allowed.astype(np.int64)
+    draws = np.maximum(np.append(problem.label_documents, problem.documents), 1)
+    at_one = np.minimum(ROOM * np.log1p(draws), np.append(label_support(problem), np.inf))
+    return np.minimum(
+        whole(at_one * gamma * np.log1p(draws / gamma) / np.log1p(draws) + 0.5),
+        np.minimum(draws, MAX_GROUP_TOPICS),
+    )
 
 
 def with_starting_layout(problem: Problem) -> Problem:
@@ -60,3 +62,12 @@ def worth_keeping(layout: Layout, tokens: Floats, part: float = SMALLEST_PART) -
     kept = tokens >= np.maximum(FEWEST_TOKENS, part * typical)[layout.topic_groups]
     kept[np.lexsort((-tokens, layout.topic_groups))[layout.offsets[:-1][layout.sizes > 0]]] = True
     return kept
+
+
+def well_fed(layout: Layout, tokens: Floats, least: float) -> Bools:
+    """The largest topics of each group: as many as its tokens can give `least` each, and at least one."""
+    groups = layout.topic_groups
+    places = np.empty(len(tokens), np.int64)
+    places[np.lexsort((-tokens, groups))] = np.arange(len(tokens)) - layout.offsets[groups]
+    fed: Bools = places < np.maximum(group_sums(layout, tokens) // least, 1)[groups]
+    return fed

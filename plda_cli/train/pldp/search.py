@@ -18,7 +18,7 @@ from plda_cli.train.pldp.evidence import Evidence
 from plda_cli.train.pldp.moves import DROPPED, Move
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import MAX_GROUP_TOPICS
-from plda_cli.train.sizes import free_groups
+from plda_cli.train.sizes import free_groups, least_tokens
 
 SMALL = 0.8  # a doubtful topic is dropped if it is under this part of its group's typical size
 FEWEST_TO_SPLIT = 100  # tokens
@@ -50,6 +50,7 @@ class Search:
         self.pace = pace
         self.grows = problem.settings.abilities.grows  # otherwise it only prunes
         self.free = free_groups(problem)
+        self.least_tokens = least_tokens(problem)
         self.allowances = process.allowances(problem) if self.grows else problem.layout.sizes
         self.label_shares = problem.label_words.column_sums() / problem.tokens
         # A fixed number of sweeps keeps its last third for the layout that was found.
@@ -80,7 +81,7 @@ class Search:
         roots, evidence = pruning.merge(layout, weigh, enough, self.allowances, self.label_shares, self.free)
         # A topic that was merged away ranks below even an empty one.
         tokens = np.where(roots == np.arange(len(roots)), evidence.tokens, -1e-9)
-        kept = process.worth_keeping(layout, tokens)
+        kept = process.worth_keeping(layout, tokens) & process.well_fed(layout, tokens, self.least_tokens)
         if self.stage == Stage.SETTLING:
             kept &= ~pruning.doubtful(evidence, enough) | process.worth_keeping(layout, tokens, SMALL)
         kept |= ~self.free[layout.topic_groups]
