@@ -28,7 +28,8 @@ class Source:
 class Notes:
     """What the readers took, passed over or doubted."""
 
-    plans: dict[str, list[str]] = field(default_factory=dict)  # each in words, with the inputs read by it
+    plans: dict[str, dict[str, None]] = field(default_factory=dict)  # each in words, with the inputs read so
+    labels_met: dict[str, set[str]] = field(default_factory=dict)  # by column: evidence for later inputs
     skipped: Counter[str] = field(default_factory=Counter)
     unread_columns: dict[str, None] = field(default_factory=dict)
     _doubts: dict[str, tuple[str, int]] = field(default_factory=dict)

@@ -27,6 +27,7 @@ WRITERS = {
     "semicolons and spaces": lambda labels: "".join(f"{label} ; " for label in labels),
     "commas": ",".join,
     "commas and spaces": ", ".join,
+    "odd spaces": lambda labels: ";".join(labels).replace(" ", " \xa0"),
     "bars": "|".join,
     "bars all round": lambda labels: f"|{'|'.join(labels)}|",
     "double bars": "||".join,

@@ -67,6 +67,9 @@ USUAL = {
     "Zendesk": export('"Id","Subject","Tags","Status","Description"', '"{N}","{T}","{space}","Open","{B}"'),
     "numbered tags": export("headline,short_description,tag1,tag2", "{T},{B},{L},{L2}"),
     "flags": export("ID,TITLE,ABSTRACT,garden,soil,sky,food", "{N},{T},{B},{garden},{soil},{sky},{food}"),
+    "flags and a year": export(
+        "title,body,year,garden,soil,sky,food", "{T},{B},200{N},{garden},{soil},{sky},{food}"
+    ),
     "arXiv": export(
         "", '{{"id":"07.{N}","title":"{T}","categories":"{space}","abstract":"{B}","versions":[{{}}]}}'
     ),
@@ -98,6 +101,7 @@ NAMED = {
     "older Qualtrics": export(
         "V1,Q1,Q2,V8,V9", "R_{N},{semi},{B},2014-03-0{N},1", "ResponseID,Clubs?,More,StartDate,Finished"
     ),
+    "numbered names": export("v1,v2,v3", "R{N},{semi},{B}"),
     "no header": export("", "2024-03-0{N},{semi},{B}"),
 }
 
@@ -192,6 +196,22 @@ def test_numbered_columns_are_remembered_only_for_their_like(tmp_path):
             CLASSES,
             FIRST_WORDS["body"],
         )
+
+
+def test_numbers_are_not_remembered_for_a_table_with_names(tmp_path):
+    for training, options in [("sea air\taa\tx\n", {"text_column": "1"}), (",text\n0,sea\n", {})]:
+        assert read_for_model(tmp_path, training, "year,text\n2020,air\n", **options) == [("1", [], ["air"])]
+
+
+def test_an_earlier_input_is_evidence_for_a_later_one(tmp_path):
+    first = saved(tmp_path, "label,text\naa,sea\nbb,air\n", "a.csv")
+    assert read_rows(first, saved(tmp_path, "label,text\naa bb,sea\n"))[2][1] == ["aa", "bb"]
+
+
+def test_an_object_with_no_text_is_pointed_out(tmp_path):
+    with messages() as said:
+        assert len(read_rows(saved(tmp_path, '{"text": "sea"}\n{"story": "air"}\n'))) == 2
+    assert "line 2: the object has no text" in said[0]
 
 
 def test_one_remembered_column_of_flags_is_still_a_name(tmp_path):

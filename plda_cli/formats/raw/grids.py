@@ -141,7 +141,7 @@ def _with_row_names(header: Line, rows: list[Line], head: list[str], source: str
     """R's write.table gives its row names no heading."""
     line, names = header
     below = [cells for number, cells in rows if number > line]
-    if below and all(len(cells) == len(names) + 1 for cells in below) and any(cells[-1] for cells in below):
+    if below and all(len(cells) == len(names) + 1 for cells in below) and any(c[-1].strip() for c in below):
         is_numbered = [cells[0] for cells in below] == [str(row + 1) for row in range(len(below))]
         if is_numbered or all(head[number - 1].startswith('"') for number, _ in rows if number >= line):
             return ["", *names]

@@ -7,8 +7,8 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw import names as usual
-from plda_cli.formats.raw.labels import MISSING
 from plda_cli.formats.raw.names import asked_for, expected, folded, word_count
+from plda_cli.formats.raw.values import MISSING
 
 Line = tuple[int, list[str]]  # a row that is not blank, after its number
 SAMPLE_ROWS = 50
@@ -32,7 +32,8 @@ def known_names(cells: list[str], options: ReadOptions) -> set[str]:
 
 def named_header(rows: Sequence[Line], options: ReadOptions) -> Line | None:
     """The first row with the name of the text column, or with two known names."""
-    texts = set(map(folded, options.text_column)) or {usual.TEXT}
+    remembered = (name for name in (options.model_plan or {}).get("text", ()) if not name.isdecimal())
+    texts = set(map(folded, options.text_column or [usual.TEXT, *remembered]))
     for place, (line, cells) in enumerate(rows):
         known = known_names(cells, options)
         if len(known) < 2 and not known & texts:
@@ -93,7 +94,9 @@ def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | N
         return cells[0] in usual.TEXTS | expected(options or ReadOptions())
     # pandas, R and spreadsheets number the columns that have no names.
     numbered = "".join(re.sub(r"^(v|x|col|column ?|c)(?=\d)", "", cell) + " " for cell in cells).lstrip()
-    if numbered.startswith(("0 1 ", "1 2 3 ")) and numbered.replace(" ", "").isdecimal():
+    if (numbered.startswith(("0 1 ", "1 2 3 ")) or cells[:2] == ["v1", "v2"]) and numbered.replace(
+        " ", ""
+    ).isdecimal():
         return True
     if _has_twin(row[0], below) or any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in row):
         return False

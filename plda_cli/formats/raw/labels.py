@@ -9,11 +9,9 @@ from plda_cli.core.errors import PldaError
 from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw.names import folded
 from plda_cli.formats.raw.separators import COMMA, MARKS, SPACE, Hints, MixedEvidence, find_separator, pieces
-from plda_cli.formats.raw.values import FLAGS, TRUE, Cell, nameless, printed_list
+from plda_cli.formats.raw.values import FLAGS, MISSING, TRUE, Cell, nameless, printed_list
 from plda_cli.formats.records import Notes, advised, shown
 
-# How R, pandas, spreadsheets and databases write that there is nothing.
-MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "\\N"])
 FLAG = "flag"  # in place of a separator: the column says whether its own name is a label
 
 _ANGLES = re.compile(r"(?:<[^<>]+>\s*)+")
@@ -58,6 +56,7 @@ class LabelColumn:
         is_plural = not name or bool(_PLURAL.search(folded(name)))
         self._hints = Hints(is_own, is_plural, are_classes=sum(repeats) > 0.75 * len(repeats))
         self._known = {label.lower() for label in options.model_labels}
+        self._earlier = frozenset(notes.labels_met.get(folded(name), ()))
         self._missing = frozenset(options.missing_value) or MISSING
         self._split: dict[Cell, Sequence[str]] = {}
         # The evidence: some cells of each shape, and how many different ones had it.
@@ -83,8 +82,13 @@ class LabelColumn:
 
     def finish(self) -> None:
         """Refuses the column if, taken whole, it shows that cells have been misread."""
-        if len(self._cells) == self._judged:
-            return
+        if len(self._cells) > self._judged:
+            self._check()
+        met = self._notes.labels_met.setdefault(folded(self._name), set())
+        if not self._hints.is_own and len(met) < _REMEMBERED_CELLS:
+            met.update(label.lower() for cell in self._cells for label in self._labels(cell, self._reading))
+
+    def _check(self) -> None:
         reading = self._decided_or_refused()
         if (cell := self._read_otherwise(reading)) is None:
             return
@@ -197,7 +201,7 @@ class LabelColumn:
             separator = COMMA
         else:
             try:
-                separator = find_separator(cells, self._known | items, self._hints)
+                separator = find_separator(cells, self._known | self._earlier | items, self._hints)
             except MixedEvidence as mixed:
                 separator, doubt = mixed.separators[0], mixed
         # A model knows its labels, which outweighs all else.

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -22,6 +22,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _FIRST_OBJECTS = 1000  # their keys are the columns
 _FIRST_CHARACTERS = 4_000_000
 _REMEMBERED_SHAPES = 1000
+_NO_TEXT = "the object has no text, and is kept as an empty document"  # R and Spark leave out what is missing
 
 
 class _UnevenColumns(Exception):
@@ -191,7 +192,10 @@ def object_tables(
                 if _place(key, keys, names) is None:
                     names[key] = len(names)
         late: list[Numbered] = []
-        yield Table(source, kind, list(names) or [""], _rows(chain(first, objects), names, late), tidy_values)
+        rows = _rows(
+            chain(first, objects), names, late, expected(options), partial(notes.doubt, _NO_TEXT, source)
+        )
+        yield Table(source, kind, list(names) or [""], rows, tidy_values)
         objects = chain(late, objects)
 
 
@@ -227,9 +231,17 @@ def _place(key: str, keys: tuple[str, ...], names: dict[str, int]) -> int | None
     return next((place for name, place in names.items() if name not in keys and folded(name) in same), None)
 
 
-def _rows(objects: Iterator[Numbered], names: dict[str, int], late: list[Numbered]) -> Iterator[Row]:
-    all_keys = tuple(names)
-    shapes: dict[tuple[str, ...], dict[str, int]] = {}
+def _rows(
+    objects: Iterator[Numbered],
+    names: dict[str, int],
+    late: list[Numbered],
+    asked: set[str],
+    note_no_text: Callable[[int | None], None],
+) -> Iterator[Row]:
+    """Ends at an object with a new key that matters, and leaves that object in `late`."""
+    all_keys, texts, matter = tuple(names), usual.TEXTS | asked, usual.USUAL | asked
+    has_usual_text = not texts.isdisjoint(map(folded, names))
+    shapes: dict[tuple[str, ...], tuple[dict[str, int], bool]] = {}
     for line, fields in objects:
         if (keys := tuple(fields)) == all_keys:
             yield line, list(fields.values())
@@ -238,11 +250,15 @@ def _rows(objects: Iterator[Numbered], names: dict[str, int], late: list[Numbere
             if len(shapes) == _REMEMBERED_SHAPES:
                 shapes.clear()
             places = {key: _place(key, keys, names) for key in keys}
-            if any(place is None and folded(key) in usual.USUAL for key, place in places.items()):
+            if any(place is None and folded(key) in matter for key, place in places.items()):
                 late.append((line, fields))
                 return
-            shapes[keys] = {key: place for key, place in places.items() if place is not None}
+            lacks_text = has_usual_text and texts.isdisjoint(map(folded, keys))
+            shapes[keys] = {key: place for key, place in places.items() if place is not None}, lacks_text
+        known_places, lacks_text = shapes[keys]
+        if lacks_text:
+            note_no_text(line)
         cells = [None] * len(names)
-        for key, place in shapes[keys].items():
+        for key, place in known_places.items():
             cells[place] = fields[key]
         yield line, cells

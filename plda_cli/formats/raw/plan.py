@@ -14,7 +14,7 @@ from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw import names as usual
 from plda_cli.formats.raw.names import folded, word_count
 from plda_cli.formats.raw.table import Columns, Row, Table
-from plda_cli.formats.raw.values import FLAGS, string
+from plda_cli.formats.raw.values import FLAGS, MISSING, string
 from plda_cli.formats.records import advised, listed, shown
 
 _MEASURED_ROWS = 200
@@ -36,24 +36,18 @@ class Planner:
         self._usual = usual.WEB_OF_SCIENCE if {"pt", "ti", "ab"} <= set(self._keys) else table.usual
 
     def columns(self) -> Columns:
-        options, plan = self._options, self._options.model_plan or {}
+        options = self._options
         kept = [self._one("keep_column", name) for name in options.keep_column]
         id_ = None if options.id_column is None else self._one("id_column", options.id_column)
         texts = self._all("text_column", options.text_column)
         labels = self._all("label_column", [name for name in options.label_column if name != NONE])
         taken = {id_, *labels}
-        # Numbers may fit another table by chance.
-        if not texts and all(remembered := list(map(self._places, plan.get("text", ())))):
-            places = [place for each in remembered for place in each]
-            is_fit = self._table.has_header or (
-                plan.get("width") == len(self._keys) and self._longest in places
-            )
-            texts = places if is_fit and taken.isdisjoint(places) else []
-        is_remembered = bool(plan) and (self._table.has_header or bool(texts))
-        if is_remembered and not options.label_column:
-            labels = self._present(plan.get("labels", ()), texts)
-        if is_remembered and id_ is None:
-            id_ = next(iter(self._present(plan.get("id", ()), [*texts, *labels])), None)
+        if not texts:
+            texts = self._remembered("text", taken)
+        if not options.label_column:
+            labels = self._remembered("labels", [id_, *texts])
+        if id_ is None:
+            id_ = next(iter(self._remembered("id", [*texts, *labels])), None)
         if not self._table.has_header:
             return self._without_header(Columns(id_, labels, texts, kept))
         texts = texts or self._usual_texts(taken)
@@ -75,6 +69,18 @@ class Planner:
             return places
         is_number = name.isascii() and name.isdecimal() and len(name) < 10
         return [int(name) - 1] if is_number and 1 <= int(name) <= len(self._keys) else []
+
+    def _remembered(self, part: str, taken: Collection[int | None]) -> list[int]:
+        """A model's columns. Its text must be there in full, and numbers may fit a table by chance."""
+        plan = self._options.model_plan or {}
+        is_alike = plan.get("width") == len(self._keys) and self.name(self._longest) in plan["text"]
+        if not (self._table.has_header or is_alike):
+            return []
+        found = [
+            [place for place in self._present([name], taken) if folded(self.name(place)) == folded(name)]
+            for name in plan.get(part, ())
+        ]
+        return [place for places in found for place in places] if all(found) or part != "text" else []
 
     def _present(self, names: Iterable[str], taken: Collection[int | None]) -> list[int]:
         return [place for name in names for place in self._places(name) if place not in taken]
@@ -174,12 +180,14 @@ class Planner:
         return choices[0] if choices else []
 
     def _flags(self, taken: Collection[int | None]) -> list[list[int]]:
-        """All other columns, if there are several and they hold nothing but 0 and 1."""
-        rest = [
-            place for place, key in enumerate(self._keys) if place not in taken and key not in usual.INDEXES
-        ]
-        values = (set(map(str.lower, self._cells(place))) - {""} for place in rest)
-        return [rest] if len(rest) > 1 and all(each and each <= FLAGS for each in values) else []
+        """The columns of 0 and 1, if there are several and hardly any others."""
+        rest = [p for p, key in enumerate(self._keys) if p not in taken and key not in usual.INDEXES]
+        values = {
+            place: {cell.lower() for cell in set(self._cells(place)) - MISSING if cell} for place in rest
+        }
+        # A stray value does not hide a column: it is refused when the labels are read.
+        flags = [place for place, each in values.items() if len(each & FLAGS) > len(each - FLAGS)]
+        return [flags] if len(flags) > 1 and len(flags) >= 3 * (len(rest) - len(flags)) else []
 
     def _has_known_label(self, places: Sequence[int]) -> bool:
         text = "\n".join(cell for place in places for cell in [self.name(place), *self._cells(place)]).lower()

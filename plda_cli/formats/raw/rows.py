@@ -6,11 +6,11 @@ from itertools import chain
 from typing import Any
 
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.raw.labels import MISSING, LabelColumn
+from plda_cli.formats.raw.labels import LabelColumn
 from plda_cli.formats.raw.names import TEXT, folded
 from plda_cli.formats.raw.plan import Planner
 from plda_cli.formats.raw.table import Columns, Row, Table
-from plda_cli.formats.raw.values import Cell, label_cell, well_formed
+from plda_cli.formats.raw.values import MISSING, Cell, label_cell, well_formed
 from plda_cli.formats.records import Notes, Record, Source, listed
 
 # The plan is made from so many rows, or from fewer if they hold so many characters.
@@ -31,7 +31,7 @@ def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
             options,
             table.source,
             notes,
-            is_own=columns.is_own_layout and table.kind == "TSV",
+            is_own=table.kind == "TSV" and not table.has_header and (columns.id, name) == (0, "2"),
             is_shared=len(set(names.values())) > 1,
             remembered=remembered.get(folded(name)),
         )
@@ -55,7 +55,7 @@ def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
             column.finish()
         model = options.model_plan
         if model is None or not (columns.is_own_layout or plan["text"] in ([TEXT], model.get("text"))):
-            notes.plans.setdefault(_in_words(table, plan, label_columns), []).append(table.source)
+            notes.plans.setdefault(_in_words(table, plan, label_columns), {})[table.source] = None
 
     is_default = columns.is_own_layout and options.label_separator is None
     return Source(table.source, records(), list(options.keep_column), plan={} if is_default else plan)

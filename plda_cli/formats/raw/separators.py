@@ -50,7 +50,7 @@ def pieces(cell: str, separator: str | None) -> list[str]:
         parts = [part.replace("\0", ";") for part in parts]
     else:
         parts = cell.split(separator)
-    return [part for part in map(str.strip, parts) if part]
+    return [" ".join(words) for words in map(str.split, parts) if words]
 
 
 def find_separator(cells: Mapping[str, float], known: Collection[str], hints: Hints) -> str | None:
@@ -84,7 +84,7 @@ def find_separator(cells: Mapping[str, float], known: Collection[str], hints: Hi
 
 
 def _holds(cell: str, mark: str) -> bool:
-    return pieces(cell, mark) != [cell]
+    return pieces(cell, mark) != pieces(cell, NONE)
 
 
 def _freedom(cells: Collection[str], separator: str, known: Collection[str]) -> dict[str, float]:

@@ -129,7 +129,7 @@ def _text_sources(
         ]
     if layout == "fasttext":
         if options.model_plan is None:
-            notes.plans.setdefault("fastText's lines", []).append(name)
+            notes.plans.setdefault("fastText's lines", {})[name] = None
         return [_without_columns(fasttext_records(lines, notes), name, "fastText's lines", options)]
     options = _keeping_needed(options)
     tables: Iterable[Table]
@@ -173,9 +173,10 @@ def _planned(tables: Iterable[Table], options: ReadOptions, notes: Notes) -> Ite
 
 
 def _keeping_needed(options: ReadOptions) -> ReadOptions:
-    if options.needed_column is None or options.needed_column in options.keep_column:
+    needed = options.needed_column
+    if needed is None or needed in options.keep_column or (options.chunk_size and needed == "document"):
         return options
-    return replace(options, keep_column=(*options.keep_column, options.needed_column))
+    return replace(options, keep_column=(*options.keep_column, needed))
 
 
 def _without_columns(records: Iterator[Record], name: str, kind: str, options: ReadOptions) -> Source:

@@ -13,6 +13,8 @@ from plda_cli.formats.records import advised, shown
 
 Cell = str | tuple[str, ...]  # of labels
 
+# How R, pandas, spreadsheets and databases write that there is nothing.
+MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "\\N"])
 TRUE = frozenset(["1", "1.0", "1.", "true", "yes"])
 FLAGS = TRUE | {"0", "0.0", "0.", "false", "no"}
 
