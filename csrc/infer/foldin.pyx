@@ -99,7 +99,7 @@ cdef void normalise(double* values, i64 count) noexcept nogil:
 def fit(
     Table table, const i32[::1] words, const i64[::1] word_offsets, const i64[::1] offsets,
     const i32[::1] topics, const i32[::1] topic_groups, const float[::1] alpha, const double[::1] priors,
-    int passes, float tolerance, float negligible,
+    int passes, float tolerance, float negligible, own=None,
 ):
     """For each document's open topics, by EM: theta, and the expected share of its tokens.
 
@@ -107,6 +107,9 @@ def fit(
     Where `priors` is not 0, it is the prior of the topic's whole group, and alpha only divides that group.
     Now and then, topics that together hold under the `negligible` share of the tokens stop being refitted.
     A document with open topics must have tokens.
+
+    `own` has the offsets, topics and shares of the documents whose own counts are to be taken out of phi,
+    and what one token adds to phi in each topic.
     """
     cdef Mixture room = room_for(table, word_offsets, offsets)
     cdef i32[:, ::1] numbers = np.zeros((3, room.weights.shape[0]), np.int32)
@@ -117,7 +120,13 @@ def fit(
     cdef double[::1] theta = np.empty(topics.shape[0]), tokens = np.empty(topics.shape[0])
     cdef i64 document, start, lane, length, count, lanes
     cdef int done
-    cdef bint fresh
+    cdef bint fresh, has_own = own is not None
+    cdef const i64[::1] own_offsets
+    cdef const i32[::1] own_topics
+    cdef const double[::1] own_shares, steps
+    if has_own:
+        own_offsets, own_topics, own_shares, steps = own
+        room.own = room_for(table, word_offsets, own_offsets)
     with nogil:
         for document in range(offsets.shape[0] - 1):
             start, length = offsets[document], word_offsets[document + 1] - word_offsets[document]
@@ -131,7 +140,13 @@ def fit(
                 # An even start lets a group with a slight prior prove itself.
                 state.tokens[lane] = <float>length / count if priors[start + lane] > 0 else 0
             take_words(room, &words[word_offsets[document]], length)
-            fresh = True
+            fresh, room.own_topics = True, NULL
+            if has_own and open_topics(
+                room.own, own_topics, own_shares, own_offsets[document], own_offsets[document + 1]
+            ):
+                room.own_topics = &own_topics[own_offsets[document]]
+                for lane in range(room.own.lanes):
+                    room.own.pulls[lane] = steps[room.own_topics[lane]]
             for done in range(1, passes + 1):
                 if fresh:
                     arrange(room, &state, lanes, &topic_groups[0], &alpha[0], &priors[start])

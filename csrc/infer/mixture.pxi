@@ -10,6 +10,7 @@ import numpy as np
 cdef enum:
     KEPT_FLOATS = 1 << 21  # a document's rows beyond these are looked up again in every pass
     DENSE_FROM = 10  # a word gets a full row if it has a count in one column of so many
+    NEWTON_STEPS = 8  # three are usually enough
 
 
 cdef inline i64 padded(i64 size) noexcept nogil:
@@ -61,6 +62,8 @@ cdef class Mixture:
     cdef float[::1] rows
     cdef float[::1] weights
     cdef float[::1] pulls
+    cdef Mixture own  # the topics that a training document's words were counted into, by their shares
+    cdef const i32* own_topics  # NULL for any other document
 
     def __init__(self, Table table, i64 longest, i64 widest):
         self.table = table
@@ -169,6 +172,41 @@ cdef inline void look_ahead(Mixture self, i32 word) noexcept nogil:
         prefetch(&self.table.counts[self.table.offsets[word]])
 
 
+cdef void take_out_own(Mixture self, Mixture own, i64 entry, float* row) noexcept nogil:
+    """Leaves the row as it would be had the document not been in training.
+
+    A token gave each of its topics the share r, in proportion to `theta * (phi - r * step)`, where `step` is
+    what one token adds to phi. So `r = theta * phi / (total + theta * step)`, and the r add up to 1.
+    The word's other tokens were drawn to a topic in proportion to phi, so what is left shrinks once more.
+    """
+    cdef float* phi = &own.rows[0]
+    cdef const float* theta = &own.weights[0]
+    cdef const float* steps = &own.pulls[0]
+    cdef floats sums = splat(0), slopes, inverse, shares
+    cdef float total, excess, left
+    cdef i64 at, lane
+    look_up(own, self.words[entry], phi)
+    for at in range(0, own.stride, 8):
+        sums = sums + load(theta + at) * load(&own.lane_floor[at])
+    total = sum_lanes(sums)
+    for _ in range(NEWTON_STEPS):  # on the inverse of the sum, which is nearly linear in the total
+        sums = slopes = splat(0)
+        for at in range(0, own.stride, 8):
+            inverse = splat(1) / (splat(total) + load(theta + at) * load(steps + at))
+            shares = load(theta + at) * load(phi + at) * inverse
+            sums, slopes = sums + shares, slopes + shares * inverse
+        excess = sum_lanes(sums) - 1
+        if excess < <float>0.01:
+            break
+        total += excess * (1 + excess) / sum_lanes(slopes)
+    for at in range(own.lanes):
+        lane = self.lane_of_column[self.own_topics[at]] - 1
+        if lane >= 0:
+            excess = self.repeats[entry] * steps[at] * theta[at] * phi[at] / (total + theta[at] * steps[at])
+            left = max(phi[at] - excess, own.lane_floor[at])
+            row[lane] = own.lane_floor[at] + (left - own.lane_floor[at]) * left / phi[at]
+
+
 cdef void pull(Mixture self, bint first) noexcept nogil:
     """`pulls = (repeats / (rows @ weights)) @ rows`, so a lane's expected tokens are weight times pull."""
     cdef i64 stride = self.stride, entry, row, at
@@ -187,6 +225,8 @@ cdef void pull(Mixture self, bint first) noexcept nogil:
                 if entry + row + LANES < self.entries:
                     look_ahead(self, self.words[entry + row + LANES])
                 look_up(self, self.words[entry + row], rows + row * stride)
+                if self.own_topics:
+                    take_out_own(self, self.own, entry + row, rows + row * stride)
         for row in range(LANES):
             each[row] = splat(0)
         for at in range(0, stride, 8):

@@ -20,6 +20,7 @@ def fit(
     passes: int,
     tolerance: float,
     negligible: float,
+    own: tuple[Array, Array, Array, Array] | None = None,
 ) -> tuple[Array, Array]: ...
 def weigh_evidence(table: Table, words: Array, word_offsets: Array, weights: Array) -> Array: ...
 def likelihoods(

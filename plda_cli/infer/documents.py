@@ -9,10 +9,12 @@ import numpy as np
 from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of, row_of_each, take_rows
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
-from plda_cli.core.names import numbered as numbered
-from plda_cli.core.names import numbers_of
+from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Features
 from plda_cli.core.threads import even_ranges
+from plda_cli.infer.agreement import among, label_sets
+from plda_cli.infer.terms import Terms
 from plda_cli.text.stem import stems_of
 
 NAMED_LABELS = 5
@@ -26,6 +28,8 @@ class Documents:
     word_offsets: Int64s
     labels: Int32s
     label_offsets: Int64s
+    terms: Terms | None = None  # all that a suggester reads; without them it reads `words`
+    trained: Bools | None = None  # those that are to be answered as if they had not been in training
 
     def __len__(self) -> int:
         return len(self.word_offsets) - 1
@@ -41,22 +45,28 @@ class Documents:
             words - words[0],
             self.labels[labels[0] : labels[-1]],
             labels - labels[0],
+            self.terms and self.terms[start:stop],
+            None if self.trained is None else self.trained[start:stop],
         )
 
     def select(self, chosen: Bools) -> "Documents":
         rows = np.flatnonzero(chosen)
         return Documents(
-            *take_rows(self.words, self.word_offsets, rows), *take_rows(self.labels, self.label_offsets, rows)
+            *take_rows(self.words, self.word_offsets, rows),
+            *take_rows(self.labels, self.label_offsets, rows),
+            self.terms and self.terms[rows],
+            None if self.trained is None else self.trained[rows],
         )
 
     def halves(self) -> tuple["Documents", "Documents"]:
         """The tokens at even positions of each document, and those at odd ones."""
         first_is_odd = np.repeat((self.word_offsets[:-1] & 1).astype(bool), self.lengths)
         first_is_odd[1::2] ^= True
-        even = replace(
-            self, words=self.words[~first_is_odd], word_offsets=offsets_of((self.lengths + 1) // 2)
+        even, odd = offsets_of((self.lengths + 1) // 2), offsets_of(self.lengths // 2)
+        return (
+            replace(self, words=self.words[~first_is_odd], word_offsets=even, terms=None),
+            replace(self, words=self.words[first_is_odd], word_offsets=odd, terms=None),
         )
-        return even, replace(self, words=self.words[first_is_odd], word_offsets=offsets_of(self.lengths // 2))
 
 
 def ranges_of(word_offsets: Int64s, width: int, size: int = 1 << 19) -> Iterator[tuple[int, int]]:
@@ -67,9 +77,7 @@ def ranges_of(word_offsets: Int64s, width: int, size: int = 1 << 19) -> Iterator
 
 def carried(shares: SparseRows, documents: Documents) -> Bools:
     """For each share of a label, whether its document carries that label."""
-    own = row_of_each(documents.label_offsets).astype(np.int64) * shares.width + documents.labels
-    asked = row_of_each(shares.offsets).astype(np.int64) * shares.width + shares.columns
-    return np.asarray(np.append(own, -1)[np.searchsorted(own, asked)] == asked)
+    return among(shares, label_sets(documents.labels, documents.label_offsets, shares.width))
 
 
 def without_unknown(values: Int32s, offsets: Int64s) -> tuple[Int32s, Int64s]:
@@ -82,9 +90,16 @@ def without_unknown(values: Int32s, offsets: Int64s) -> tuple[Int32s, Int64s]:
 class Matcher:
     """Matches words and labels by their spelling."""
 
-    def __init__(self, vocabulary: list[str], labels: list[str], stemmer: str | None = None) -> None:
+    def __init__(
+        self,
+        vocabulary: list[str],
+        labels: list[str],
+        stemmer: str | None = None,
+        features: Features | None = None,
+    ) -> None:
+        """`features` are those of the model's suggester."""
         self._words, self._labels, self._stemmer = numbered(vocabulary), numbered(labels), stemmer
-        self.has_labels = bool(labels)
+        self._features, self.has_labels = features, bool(labels)
 
     def word_numbers(self, words: list[str]) -> Int32s:
         return numbers_of(stems_of(words, self._stemmer), self._words)
@@ -100,7 +115,9 @@ class Matcher:
         if not words:
             return Documents(corpus.words, corpus.word_offsets, labels, label_offsets)
         numbers = self.word_numbers(corpus.vocabulary)[corpus.words]
-        return Documents(*without_unknown(numbers, corpus.word_offsets), labels, label_offsets)
+        features = self._features
+        terms = Terms.of(corpus, features.stemmer, features.uses_context) if features else None
+        return Documents(*without_unknown(numbers, corpus.word_offsets), labels, label_offsets, terms)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from plda_cli.text.stem import stems_of
 def answers_for(model: Model, given: bool, ranked: int = 0) -> Answers:
     """With `given`, a document may use only its own labels, if it has any, and the latent class.
 
-    Otherwise at least `ranked` labels are ranked, if the model has so many.
+    Otherwise a model with no suggester ranks at least `ranked` labels, if it has so many.
     """
     if model.kind == "conditional":
         from plda_cli.infer.conditional import ClassAnswers
@@ -26,4 +26,5 @@ def matcher_for(model: Model) -> Matcher:
             "the installed PyStemmer stems some words otherwise than the one that trained this model,"
             " so they will count as unknown; install that version, or train again"
         )
-    return Matcher(model.vocabulary, model.layout.labels, model.stemmer)
+    features = model.suggester.features if getattr(model, "suggester", None) else None
+    return Matcher(model.vocabulary, model.layout.labels, model.stemmer, features)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plda_cli.core.arrays import row_of_each
+from plda_cli.core.arrays import Floats, row_of_each
 from plda_cli.core.errors import UsageError
 from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
@@ -15,12 +15,12 @@ PREDICTED_FROM = 0.35  # of the first label's share, with no suggester; the best
 
 
 def has_probabilities(model: Model) -> bool:
-    return model.abilities.classifies
+    return model.abilities.classifies or getattr(model, "suggester", None) is not None
 
 
 def label_scores(answers: Answers, documents: Documents) -> SparseRows:
     """Documents by labels: what ranks them. That is their probabilities or, with none, their shares."""
-    probabilities = getattr(answers, "label_probabilities", lambda documents: None)(documents)
+    probabilities = answers.label_probabilities(documents)
     if probabilities is not None:
         return probabilities
     shares = answers.label_shares(documents)
@@ -31,7 +31,7 @@ def label_scores(answers: Answers, documents: Documents) -> SparseRows:
 def predicted_labels(model: Model, scores: SparseRows, min_probability: float | None = None) -> SparseRows:
     """The entries of `label_scores` that the model decides on.
 
-    Left to itself it takes the first label and, unless documents have one label each, those above its cut.
+    Left to itself it takes those above its cut, and the first unless some training documents had no label.
     """
     if min_probability is not None:
         if not has_probabilities(model):
@@ -39,13 +39,18 @@ def predicted_labels(model: Model, scores: SparseRows, min_probability: float | 
                 f"{spelled('min_probability')} needs a model with a suggester; train this one again"
             )
         return kept_entries(scores, scores.values >= min_probability)
-    firsts, first_offsets = ranked_entries(scores, 1)
+    if getattr(model, "suggester", None):
+        return chosen_labels(scores, model.suggester.cut, model.suggester.never_none)
     if model.abilities.classifies or model.label_documents.sum() == model.documents:
-        chosen = np.zeros(len(scores.values), bool)
-    else:
-        chosen = (
-            scores.values
-            >= PREDICTED_FROM * scores.values[firsts[first_offsets[row_of_each(scores.offsets)]]]
-        )
-    chosen[firsts] = True
+        return chosen_labels(scores, np.inf, True)
+    firsts, offsets = ranked_entries(scores, 1)
+    return chosen_labels(
+        scores, PREDICTED_FROM * scores.values[firsts[offsets[row_of_each(scores.offsets)]]], True
+    )
+
+
+def chosen_labels(scores: SparseRows, cut: float | Floats, never_none: bool) -> SparseRows:
+    """The entries from `cut` up and, if `never_none`, each row's highest."""
+    chosen = scores.values >= cut
+    chosen[ranked_entries(scores, 1)[0]] |= never_none
     return kept_entries(scores, chosen)

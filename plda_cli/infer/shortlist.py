@@ -1,4 +1,4 @@
-"""Which labels a new document may have, and a prior over them, from the labels' plain word counts.
+"""Which labels a new document may have, and a prior over them.
 
 A model's topics were fitted given the labels, so they say little about which labels a document has: a
 small label's topic will take any stray word. This first look settles that, at a cost that does not depend
@@ -6,13 +6,16 @@ on the number of topics. The constants were chosen on held-out parts of four tra
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from plda_cli._kernels import foldin
-from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int32s, Int64s, offsets_of, row_of_each, take_rows
 from plda_cli.core.model import Model
-from plda_cli.core.ranking import ranked_entries
+from plda_cli.core.ranking import ranked_entries, rows_of
+from plda_cli.core.rows import values_at
+from plda_cli.core.sample import count_pairs
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.infer.documents import Documents
@@ -24,6 +27,7 @@ KEYWORD = 4  # how much more a word that marks a label counts
 EVIDENCE_WEIGHT = 1.7  # of the words, against the log of the label's frequency
 TEMPERATURE = 0.5
 TAIL = 12  # the prior falls off as this power of the score, so that a second subject can still be found
+FLATTENING = 0.5  # for the same reason, the prior is this power of a suggester's probability
 FITTED = 6  # labels that are fitted, beside those for labels per document and for length
 ALWAYS_FITTED = 2  # the others must have LEAST_ODDS against the first
 LEAST_ODDS = 1e-2
@@ -34,58 +38,135 @@ STEP = 2.0**-20  # the table holds whole numbers
 CACHED_COUNTS = 2**16  # the table is built in pieces that stay in cache
 
 
+class Groups(NamedTuple):
+    """Each document's groups, ascending. A prior of 0 leaves a group's weight to its topics' alpha."""
+
+    groups: Int32s
+    offsets: Int64s
+    priors: Floats
+    fitted: Bools
+
+
 class Shortlist:
+    """For a model with no suggester, from the labels' plain word counts."""
+
     def __init__(self, model: Model, ranked: int = 0) -> None:
         """`ranked` asks for more than RANKED labels, which changes none of the others' priors."""
         self._ranked = min(ranked, model.layout.latent)
         counts = model.label_words
         tokens = np.maximum(counts.column_sums(), 1)
         own = OWN_WEIGHT * tokens / (tokens + SMALL_LABEL)
-        per_token, usual = own / (1 - own) / tokens, tokens / tokens.sum()
-        in_corpus = np.maximum(model.word_counts, 1) / max(model.word_counts.sum(), 1)
+        self._model, self._per_token, usual = model, own / (1 - own) / tokens, tokens / tokens.sum()
+        self._all_tokens = max(model.word_counts.sum(), 1)
         steps, self._word_weights = np.empty(len(counts.values), np.int64), np.empty(len(counts), np.float32)
         for start, stop in even_ranges(counts.offsets, len(steps) // CACHED_COUNTS + 1):
             cells = slice(counts.offsets[start], counts.offsets[stop])
             offsets = counts.offsets[start : stop + 1] - cells.start
             part = SparseRows(offsets, counts.columns[cells], counts.values[cells], counts.width)
             words = row_of_each(offsets)
-            # log((1 - own) + own * p(word | label) / p(word)), as a sparse part and a floor
-            gains = np.log1p(part.values * per_token[part.columns] / in_corpus[start:stop][words])
-            gains *= _emphasis(part, model.word_counts[start:stop][words], model.label_documents)
+            gains = self._gains(part.values, model.word_counts[start:stop][words], part.columns)
             steps[cells] = np.rint(gains / STEP)
             self._word_weights[start:stop] = _informativeness(part, words, usual)
         scale, floor = np.full(counts.width, STEP, np.float32), np.log1p(-own).astype(np.float32)
         self._table = foldin.Table(counts.offsets, counts.columns, steps, scale, floor)
         self._frequencies = np.log(np.maximum(model.label_documents, 1e-9))
-        self.fitted = FITTED + math.ceil(2 * model.label_documents.sum() / max(model.documents, 1))
+        self._usual = _usual(model)
 
-    def of(self, documents: Documents) -> tuple[Int32s, Int64s, Floats, np.ndarray]:
-        """Each document's labels in ascending order, their offsets and priors, and which are to be fitted."""
+    def _gains(self, counts: Int64s, word_tokens: Int64s, labels: Int32s) -> Floats:
+        """log((1 - own) + own * p(word | label) / p(word)), less its floor, and more for a keyword."""
+        gains = np.log1p(counts * self._per_token[labels] / (np.maximum(word_tokens, 1) / self._all_tokens))
+        return np.asarray(gains * _emphasis(counts, word_tokens, self._model.label_documents[labels]))
+
+    def _own_evidence(self, documents: Documents) -> Floats:
+        """Documents by labels: the part of the score that is there only because they were in training."""
+        model, table = self._model, self._model.label_words
+        entries = count_pairs(
+            row_of_each(documents.word_offsets), documents.words, len(documents), len(table)
+        )
+        owners, words, repeats = row_of_each(entries.offsets), entries.columns, entries.values
+        weights, tokens = self._word_weights[words] * np.sqrt(repeats), model.word_counts[words]
+        weights /= np.sqrt(np.bincount(owners, weights**2) + 1e-20)[owners]
+        own = np.zeros((len(documents), table.width))
+
+        def add(at: Int64s, labels: Int32s, before: Floats, after: Floats) -> None:
+            np.add.at(
+                own.ravel(),
+                owners[at].astype(np.int64) * table.width + labels,
+                weights[at] * (before - after),
+            )
+
+        # A rare word was rarer still, which made it tell more of every label that has it.
+        is_rare, others = tokens < RARE_WORD * repeats, np.maximum(tokens - repeats, 0)
+        rare = rows_of(table, words[is_rare])
+        at = np.flatnonzero(is_rare)[row_of_each(rare.offsets)]
+        add(
+            at, rare.columns, *(self._gains(rare.values, each[at], rare.columns) for each in (tokens, others))
+        )
+        rows = row_of_each(documents.label_offsets)
+        at, offsets = take_rows(np.arange(len(words)), entries.offsets, rows)
+        labels, tokens = np.repeat(documents.labels, np.diff(offsets)), np.where(is_rare, others, tokens)
+        counts = values_at(table, words[at], labels)
+        without = np.maximum(counts - repeats[at], 0)
+        add(at, labels, self._gains(counts, tokens[at], labels), self._gains(without, others[at], labels))
+        own *= EVIDENCE_WEIGHT
+        fewer = np.log(np.maximum(model.label_documents[documents.labels] - 1, 1e-9))
+        own[rows, documents.labels] += self._frequencies[documents.labels] - fewer
+        return own
+
+    def of(self, documents: Documents) -> Groups:
         evidence = foldin.weigh_evidence(
             self._table, documents.words, documents.word_offsets, self._word_weights
         )
-        scores = ((EVIDENCE_WEIGHT * evidence + self._frequencies) / TEMPERATURE).ravel()
+        scores = EVIDENCE_WEIGHT * evidence + self._frequencies
+        if documents.trained is not None and documents.trained.any():
+            scores[documents.trained] -= self._own_evidence(documents.select(documents.trained))
+        scores = (scores / TEMPERATURE).ravel()
         width = self._table.width
-        extra = np.minimum(documents.lengths // TOKENS_PER_LABEL, MOST_FITTED)
-        fitted = self.fitted + extra
         matrix = SparseRows(np.arange(len(documents) + 1) * width, np.empty(0, np.int32), scores, width)
-        weighed = np.maximum(fitted, RANKED)
+        weighed = np.maximum(self._usual + _for_length(documents), RANKED)
         entries, offsets = ranked_entries(matrix, np.maximum(weighed, self._ranked))
         rows = row_of_each(offsets)
         odds = (1 + (scores[entries[offsets[:-1]]][rows] - scores[entries]) / TAIL) ** -TAIL
-        ranks = np.arange(len(entries)) - offsets[rows]
-        likely = (odds >= LEAST_ODDS) | (ranks < ALWAYS_FITTED + extra[rows])
-        counts = ranks < weighed[rows]
-        priors = odds / np.add.reduceat(odds[counts], offsets_of(counts)[offsets[:-1]])[rows]
-        order = np.argsort(entries)
-        labels = (entries[order] - rows.astype(np.int64) * width).astype(np.int32)
-        return labels, offsets, priors[order], (likely & (ranks < fitted[rows]))[order]
+        labels = (entries - rows.astype(np.int64) * width).astype(np.int32)
+        return _groups_of(labels, offsets, odds, documents, self._usual, weighed)
 
 
-def _emphasis(counts: SparseRows, word_tokens: Int64s, label_documents: Int64s) -> Floats:
+def suggested_groups(model: Model, probabilities: SparseRows, documents: Documents) -> Groups:
+    """The same from a suggester's probabilities. It ranks labels itself, so only the fitted ones are kept."""
+    entries, offsets = ranked_entries(probabilities)
+    values, rows = probabilities.values[entries], row_of_each(offsets)
+    odds = (values / values[offsets[rows]]) ** FLATTENING
+    found = _groups_of(
+        probabilities.columns[entries], offsets, odds, documents, _usual(model), np.diff(offsets)
+    )
+    kept = found.fitted
+    return Groups(found.groups[kept], offsets_of(kept)[offsets], found.priors[kept], kept[kept])
+
+
+def _usual(model: Model) -> int:
+    return FITTED + math.ceil(2 * int(model.label_documents.sum()) / max(model.documents, 1))
+
+
+def _for_length(documents: Documents) -> Int64s:
+    return np.minimum(documents.lengths // TOKENS_PER_LABEL, MOST_FITTED)
+
+
+def _groups_of(
+    labels: Int32s, offsets: Int64s, odds: Floats, documents: Documents, usual: int, weighed: Int64s
+) -> Groups:
+    """From ranked labels and their odds against the first. The first `weighed` of a row share its prior."""
+    rows = row_of_each(offsets)
+    ranks, extra = np.arange(len(labels)) - offsets[rows], _for_length(documents)[rows]
+    fitted = ((odds >= LEAST_ODDS) | (ranks < ALWAYS_FITTED + extra)) & (ranks < usual + extra)
+    priors = odds / np.bincount(rows, odds * (ranks < weighed[rows]))[rows]
+    order = np.argsort(rows.astype(np.int64) << 32 | labels)
+    return Groups(labels[order], offsets, priors[order], fitted[order])
+
+
+def _emphasis(counts: Int64s, word_tokens: Int64s, label_documents: Int64s) -> Floats:
     """Up to 1 + KEYWORD, for a word that nearly only and nearly always comes with the label."""
-    precision = np.minimum(counts.values / (word_tokens + RARE_WORD), 1)
-    recall = np.minimum(counts.values / np.maximum(label_documents[counts.columns], 1), 1)
+    precision = np.minimum(counts / (word_tokens + RARE_WORD), 1)
+    recall = np.minimum(counts / np.maximum(label_documents, 1), 1)
     return np.asarray(1 + KEYWORD * precision**2 * recall)
 
 

@@ -1,39 +1,88 @@
-"""Which labels a training document that has none may use."""
+"""Which labels each training document carries and which it may use. The suggester is fitted on the way."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, offsets_of, spans
+from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of, spans
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
+from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Doubt, Suggester
 from plda_cli.core.threads import Threads
+from plda_cli.train.labels import with_chosen_labels
 from plda_cli.train.memory import require_memory
 from plda_cli.train.settings import Settings
 
 
-def with_open_labels(
-    corpus: Corpus, never_labelled: Bools, settings: Settings, threads: Threads, cluster: Cluster
-) -> Corpus:
-    """The corpus with the labels that each document may use, ascending; itself if that changes nothing.
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    opened: tuple[Int32s, Int64s] | None  # the labels that documents may use, if not just those they carry
+    suggester: Suggester | None = None
+    audit: list[Doubt] | None = None
 
-    `never_labelled` leaves out the documents that lost their labels to an option.
-    """
-    unlabelled = corpus.label_counts == 0
-    count = sum(cluster.each(int(unlabelled.sum()))) if corpus.label_names else 0
-    if not count or settings.unlabeled != "all":
+
+def settle_labels(
+    corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster, audit: bool = False
+) -> tuple[Corpus, Labelling]:
+    """The corpus comes back with the model's labels, which ascend in each document."""
+    never_labelled = corpus.label_counts == 0  # as opposed to those that lose their labels to an option
+    corpus = with_chosen_labels(corpus, settings, cluster)
+    if not corpus.label_names:
+        return corpus, Labelling(None, audit=[])
+    # With one label, not having it is all that there is to tell it from.
+    in_doubt = never_labelled & (settings.unlabeled != "latent" and len(corpus.label_names) > 1)
+    guesses = settings.unlabeled == "guess" and _total(in_doubt, cluster) > 0
+    labelling = Labelling(None, audit=[])
+    if settings.abilities.suggests and (settings.suggester or guesses or audit):
+        from plda_cli.train.suggester.fit import fit_suggester
+
+        if fitted := fit_suggester(corpus, ~in_doubt, settings, threads, cluster):
+            opened = _guessed(corpus, in_doubt, fitted.guesses(in_doubt), cluster) if guesses else None
+            labelling = Labelling(
+                opened, fitted.suggester if settings.suggester else None, fitted.audit() if audit else None
+            )
+    if settings.unlabeled == "all" and (count := _total(corpus.label_counts == 0, cluster)):
+        log.info(f"{counted(count, 'document')} with no label may use every label")
+        labelling = replace(labelling, opened=_every_label(corpus))
+    return corpus, labelling
+
+
+def _total(flags: Bools, cluster: Cluster) -> int:
+    return sum(cluster.each(int(flags.sum())))
+
+
+def _guessed(
+    corpus: Corpus, documents: Bools, guesses: SparseRows, cluster: Cluster
+) -> tuple[Int32s, Int64s]:
+    sizes = np.diff(guesses.offsets)
+    log.info(
+        f"guessed labels for {_total(sizes > 0, cluster):,} of the"
+        f" {counted(_total(documents, cluster), 'document')} that had none"
+    )
+    return _filled(corpus, documents, guesses.columns, guesses.offsets[:-1], sizes)
+
+
+def _every_label(corpus: Corpus) -> tuple[Int32s, Int64s]:
+    every, documents = np.arange(len(corpus.label_names), dtype=np.int32), corpus.label_counts == 0
+    cure = f"use {spelled('unlabeled', 'guess')}, or fewer labels with {spelled('min_label_freq')}"
+    require_memory(32 * len(every) * int(documents.sum()), cure)
+    return _filled(corpus, documents, every, 0, len(every))
+
+
+def _filled(
+    corpus: Corpus, documents: Bools, labels: Int32s, starts: Int64s | int, sizes: Int64s | int
+) -> tuple[Int32s, Int64s]:
+    """The corpus's labels, with a span of `labels` for each of these documents."""
+    every_start, every_size = corpus.label_offsets[:-1].copy(), corpus.label_counts
+    every_start[documents], every_size[documents] = len(corpus.labels) + starts, sizes
+    return np.concatenate([corpus.labels, labels])[spans(every_start, every_size)], offsets_of(every_size)
+
+
+def with_open_labels(corpus, never_labelled, settings, threads, cluster):  # type: ignore
+    if settings.unlabeled != "all" or not corpus.label_names:
         return corpus
-    log.info(f"{counted(count, 'document')} with no label may use every label")
-    return _with_every_label(corpus, unlabelled)
-
-
-def _with_every_label(corpus: Corpus, documents: Bools) -> Corpus:
-    every = np.arange(len(corpus.label_names), dtype=np.int32)
-    counts = np.where(documents, len(every), corpus.label_counts)
-    cure = f"use {spelled('unlabeled', 'latent')}, or fewer labels with {spelled('min_label_freq')}"
-    require_memory(32 * int(counts.sum()), cure)
-    starts = np.where(documents, len(corpus.labels), corpus.label_offsets[:-1])
-    labels = np.concatenate([corpus.labels, every])[spans(starts, counts)]
-    return replace(corpus, labels=labels, label_offsets=offsets_of(counts))
+    labels, offsets = _every_label(corpus)
+    return replace(corpus, labels=labels, label_offsets=offsets)

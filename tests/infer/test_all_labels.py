@@ -4,9 +4,11 @@ import pytest
 from plda_cli.core.arrays import offsets_of
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer import shortlist
-from plda_cli.infer.borrowing import breadth_of, sum_by_group
+from plda_cli.infer.borrowing import breadth_of
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.groups import sum_by_group
+from plda_cli.infer.question import Question
 from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import similar_topics, top_rows, topic_words
 from tests.models import model_of, planted_model, random_model
@@ -104,7 +106,9 @@ def test_breadth():
 def test_groups_sum_their_documents_across_batches(drawn):
     model, corpus, documents = drawn
     inference = Inference(model, given=False)
-    groups = sum_by_group(inference, map(corpus.select, np.array_split(range(150), 7)), "labels")
+    groups = sum_by_group(
+        inference, map(corpus.select, np.array_split(range(150), 7)), Question(group_by="labels")
+    )
     shares = inference.answers.label_shares(documents).dense()
     for name, size, found in zip(groups.names, groups.documents, groups.shares.dense(), strict=True):
         members = [row for row in range(150) if int(name[1:]) in documents.part(row, row + 1).labels]
@@ -120,6 +124,6 @@ def test_top_words_match_a_full_sort():
 
 def test_distinctive_words_and_twin_topics():
     model = model_of([[10, 90, 11], [8, 0, 7], [0, 40, 0]], [1, 1, 1, 0], beta=1.0)
-    assert topic_words(model, 1)[0] == [("w0", pytest.approx(11 / 21))]
-    assert topic_words(model, 1, distinctive=True)[0] == [("w1", pytest.approx(9 / 21))]
+    assert topic_words(model, 1, "probability")[0] == [("w0", pytest.approx(11 / 21))]
+    assert topic_words(model, 1)[0] == [("w1", pytest.approx(9 / 21))]
     assert similar_topics(model, range(3))[0] == (0, 2, pytest.approx((110**0.5 + 56**0.5) / 18))

@@ -1,0 +1,75 @@
+"""Documents as the suggester reads them: all their words, known to the topics or not, and their context."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plda_cli._kernels import features
+from plda_cli.core.arrays import Int32s, Int64s
+from plda_cli.core.corpus import Corpus, Marks
+from plda_cli.core.suggester import Keys
+from plda_cli.text.stem import stems_of
+
+
+class Described(NamedTuple):
+    """Sparse rows of documents by keys."""
+
+    offsets: Int64s
+    keys: Keys
+    strengths: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The documents `rows` of a corpus."""
+
+    rows: Int64s
+    word_keys: Callable[[], Keys]  # stemming waits until it is needed
+    words: Int32s
+    word_offsets: Int64s
+    context: tuple[Marks, Keys, Int32s, Int64s] = (  # marks, and the stop words in the same way
+        np.empty(0, np.uint8),
+        np.empty((0, 2), np.uint32),
+        np.empty(0, np.int32),
+        np.empty(0, np.int64),
+    )
+
+    @classmethod
+    def of(cls, corpus: Corpus, stemmer: str | None, uses_context: bool) -> "Terms":
+        keys = cache(partial(keys_of, corpus.vocabulary, stemmer))
+        terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets)
+        if not (uses_context and (context := corpus.context)):
+            return terms
+        stop_keys = _stop_keys(tuple(context.vocabulary))
+        return replace(terms, context=(context.marks, stop_keys, context.stop_words, context.stop_offsets))
+
+    def __getitem__(self, chosen: Any) -> "Terms":
+        return Terms(self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.context)
+
+    def described(self) -> Described:
+        return Described(
+            *features.describe(self.word_keys(), self.words, self.word_offsets, *self.context, self.rows)
+        )
+
+
+def stemmer_for(tokenizer: dict[str, Any]) -> str | None:
+    """The text's language, if Snowball has it."""
+    import Stemmer
+
+    language = tokenizer.get("language") or "english"
+    return language if language in Stemmer.algorithms() else None
+
+
+def keys_of(words: list[str], stemmer: str | None) -> Keys:
+    """For each word, the keys of its stem and of that stem's beginning."""
+    stems = [stem.encode(errors="surrogatepass") for stem in stems_of(words, stemmer)]
+    return features.word_keys(b"\xff".join(stems), len(words))
+
+
+@lru_cache(4)
+def _stop_keys(words: tuple[str, ...]) -> Keys:
+    return keys_of(list(words), None)

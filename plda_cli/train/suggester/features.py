@@ -1,0 +1,38 @@
+"""Which features the suggester keeps."""
+
+import numpy as np
+
+from plda_cli.core.arrays import offsets_of, row_of_each
+from plda_cli.core.corpus import Corpus
+from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Features
+from plda_cli.infer.terms import Described, keys_of
+
+LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
+FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
+MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
+
+
+def choose_features(described: Described, names: Corpus, stemmer: str | None, uses_context: bool) -> Features:
+    """`names` has a document for each label, with the words that name it."""
+    keys, counts = np.unique(described.keys, return_counts=True)
+    least = np.array(LEAST_DOCUMENTS)
+    least[0] -= len(described.offsets) <= FEW_DOCUMENTS
+    kept = counts >= least[keys & 3]
+    keys, counts = keys[kept], counts[kept]
+    for kind, most in enumerate(MOST_OF_A_KIND):
+        own = np.flatnonzero(keys & 3 == kind)
+        if len(own) > most:
+            dropped = own[np.argsort(-counts[own], kind="stable")[most:]]
+            keys, counts = np.delete(keys, dropped), np.delete(counts, dropped)
+
+    name_keys = keys_of(names.vocabulary, stemmer)[names.words, 0]
+    every = np.union1d(keys, name_keys)
+    every_count = np.zeros(len(every), np.int64)
+    every_count[np.searchsorted(every, keys)] = counts
+    pairs = np.unique(
+        row_of_each(names.word_offsets).astype(np.int64) << 32 | np.searchsorted(every, name_keys)
+    )
+    offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(names)))
+    table = SparseRows(offsets, pairs.astype(np.int32), np.ones(len(pairs), np.int64), len(every))
+    return Features(stemmer, uses_context, every, every_count, table)

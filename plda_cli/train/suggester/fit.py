@@ -1,0 +1,138 @@
+"""From a corpus to its suggester."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from plda_cli.core.arrays import Bools, Int64s, offsets_of, row_of_each
+from plda_cli.core.cluster import Cluster
+from plda_cli.core.corpus import Corpus
+from plda_cli.core.ranking import kept_entries, rows_of
+from plda_cli.core.rows import stacked
+from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Doubt, Suggester
+from plda_cli.core.threads import Threads
+from plda_cli.formats.documents import corpus_of_texts
+from plda_cli.infer.agreement import score_ranking
+from plda_cli.infer.documents import ranges_of
+from plda_cli.infer.suggestions import Suggest
+from plda_cli.infer.terms import Terms, stemmer_for
+from plda_cli.text.tokenize import Tokenizer
+from plda_cli.train.settings import Settings
+from plda_cli.train.suggester.audit import doubts_of
+from plda_cli.train.suggester.features import choose_features
+from plda_cli.train.suggester.sample import Sample, carried_labels, draw_sample
+from plda_cli.train.suggester.study import Study, Verdict
+
+ROOM = 4.0
+ROOM_POWER = 0.75
+MOST_WEIGHTS = 3_000_000
+LEAST_ROOM = 16
+GUESSED_FROM = 0.3
+KEPT_DOUBTS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A suggester, and what it says of this rank's training documents."""
+
+    suggester: Suggester
+    corpus: Corpus
+    terms: Terms
+    held_out: tuple[Int64s, SparseRows]  # the rows that it learned from, and their probabilities without that
+    threads: Threads
+    cluster: Cluster
+
+    def guesses(self, documents: Bools) -> SparseRows:
+        """A row for each of these documents, with the labels that it probably has."""
+        cut = min(self.suggester.cut, GUESSED_FROM)
+        parts = [
+            kept_entries(
+                found, (found.values >= cut) & (self.corpus.lengths[rows] > 0)[row_of_each(found.offsets)]
+            )
+            for rows, found in self._scored(np.flatnonzero(documents))
+        ]
+        return stacked(parts, len(self.corpus.label_names))
+
+    def audit(self) -> list[Doubt]:
+        unseen = self.corpus.lengths > 0
+        unseen[self.held_out[0]] = False
+        judged = chain([self.held_out], self._scored(np.flatnonzero(unseen)))
+        return doubts_of(self.suggester, self.corpus, judged, self.cluster)
+
+    def _scored(self, rows: Int64s) -> Iterator[tuple[Int64s, SparseRows]]:
+        suggest, labels, lengths = (
+            Suggest(self.suggester, []),
+            carried_labels(self.corpus),
+            self.corpus.lengths,
+        )
+        parts = (
+            rows[slice(*each)] for each in ranges_of(offsets_of(lengths[rows]), self.suggester.candidates)
+        )
+        return self.threads.stream(
+            lambda part: (part, suggest.probabilities(self.terms[part], rows_of(labels, part))), parts
+        )
+
+
+def fit_suggester(
+    corpus: Corpus, known: Bools, settings: Settings, threads: Threads, cluster: Cluster
+) -> Fitted | None:
+    """None if no document has both a label and a token. `known` marks those whose labels are complete."""
+    stemmer = settings.stem or stemmer_for(corpus.tokenizer)
+    uses_context = any(list(cluster.each(corpus.context is not None)))
+    terms, first = (
+        Terms.of(corpus, stemmer, uses_context),
+        sum(list(cluster.each(len(corpus)))[: cluster.rank]),
+    )
+    sample, described = draw_sample(corpus, terms, known, first, cluster)
+    if not len(sample.labels.columns):
+        return None
+    names = tokenised([name.replace("_", " ") for name in corpus.label_names], corpus)
+    features = choose_features(described, names, stemmer, uses_context)
+    study = Study(sample, described, features, _room(sample), settings.random_seed, threads)
+    weights = study.fit(study.lessons)
+    verdict = study.judge(weights)
+    saw_most = 2 * len(verdict.rows) > sum(cluster.each(int((known & (corpus.lengths > 0)).sum())))
+    unlearners = study.unlearners(weights[-1], verdict) if saw_most else ()
+    rule = study.candidates, verdict.cut, study.never_none
+    suggester = Suggester(features, weights[-1], verdict.combiner, unlearners, *rule, _scores(study, verdict))
+
+    rows = sample.numbers[verdict.rows] - first
+    own = np.flatnonzero((rows >= 0) & (rows < len(corpus)))
+    held_out = rows[own], rows_of(verdict.probabilities, own)
+    doubts = doubts_of(suggester, corpus, iter([held_out]), cluster, KEPT_DOUBTS)
+    return Fitted(replace(suggester, doubts=doubts), corpus, terms, held_out, threads, cluster)
+
+
+def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
+    """By the corpus's rules or, if it came as tokens or counts, by the usual ones."""
+    return corpus_of_texts(texts, tokenizer=Tokenizer(corpus.tokenizer) if corpus.tokenizer else None)
+
+
+def _room(sample: Sample) -> Int64s:
+    labels = sample.labels
+    tokens = np.bincount(labels.columns, np.repeat(sample.tokens, np.diff(labels.offsets)), labels.width)
+    wanted = ROOM * np.sqrt(tokens * np.sqrt(tokens))
+    return (wanted * min(1, MOST_WEIGHTS / wanted.round().sum())).astype(np.int64) + LEAST_ROOM
+
+
+def _scores(study: Study, verdict: Verdict) -> dict[str, float]:
+    if not verdict.scores:
+        return {}
+    sample = study.sample
+    truth = rows_of(sample.labels, np.flatnonzero(sample.typical & sample.known))
+    counts = np.bincount(truth.columns, minlength=truth.width)
+    commonest = np.sort(np.argsort(-counts, kind="stable")[: study.candidates]).astype(np.int32)
+    offsets = offsets_of(np.full(len(truth), len(commonest)))
+    guesses = SparseRows(
+        offsets,
+        np.tile(commonest, len(truth)),
+        np.tile(counts[commonest] / len(truth), len(truth)),
+        truth.width,
+    )
+    ours, plain = verdict.scores.overall, score_ranking(guesses, guesses, truth).overall
+    scores = {name: ours[name] for name in ("r_precision", "precision_at_1", "micro_f1")}
+    scores |= {f"{name}_commonest": plain[name] for name in ("r_precision", "precision_at_1")}
+    return {"documents": verdict.scores.documents} | {name: round(score, 4) for name, score in scores.items()}

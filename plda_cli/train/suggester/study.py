@@ -1,0 +1,169 @@
+"""Cross-validation: weights for each fold, and a combiner learned from the documents that they never saw."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
+from plda_cli.core.ranking import kept_entries, ranked_entries, rows_of
+from plda_cli.core.rows import stacked, values_at
+from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Combiner, Features, Weights
+from plda_cli.core.threads import Threads
+from plda_cli.infer.agreement import LabelScores, among, score_ranking
+from plda_cli.infer.predictions import chosen_labels
+from plda_cli.infer.suggestions import (
+    Candidates,
+    FeatureIndex,
+    are_carried,
+    by_label,
+    candidates_of,
+    combined,
+)
+from plda_cli.infer.terms import Described
+from plda_cli.train.suggester.combiner import fit_combiner
+from plda_cli.train.suggester.sample import Sample, folds_of, joined_offsets
+from plda_cli.train.suggester.weights import Lesson, fit_weights
+
+FOLDS = (
+    5,
+    3,
+)  # for a sample with fewer than MANY_DOCUMENTS, and with more, where a third less changes little
+MANY_DOCUMENTS = 20_000
+CANDIDATES = 16  # for each document, and twice the mean number of its labels
+MOST_EXAMPLES = 400_000  # candidates that the combiner learns from
+UNLEARNED_EXAMPLES = 100_000
+USUAL_CUT = 0.3  # where too few documents say nothing better
+PIECE = 2048  # documents that a thread scores at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What the folds say of the documents whose labels are known, each by a fit that never saw it."""
+
+    combiner: Combiner
+    rows: Int64s  # of the sample
+    probabilities: SparseRows  # for those rows: of their candidates and their own labels
+    cut: float
+    scores: LabelScores | None
+
+
+class Study:
+    def __init__(
+        self,
+        sample: Sample,
+        described: Described,
+        features: Features,
+        room: Int64s,
+        seed: int,
+        threads: Threads,
+    ) -> None:
+        self.sample, self.features, self.threads = sample, features, threads
+        self._room, self._seed, self._index = room, seed, FeatureIndex(features)
+        self._matrix = self._index.matrix(described)
+        count = FOLDS[int(np.count_nonzero(sample.known) >= MANY_DOCUMENTS)]
+        self._folds = [fold == number for fold in [folds_of(sample, count, seed)] for number in range(count)]
+        sizes = np.diff(sample.labels.offsets)[sample.known]
+        self.width = sample.labels.width
+        self.candidates = min(CANDIDATES + int(2 * sizes.mean()), self.width)
+        self.one_each, self.never_none = bool((sizes == 1).all()), bool((sizes > 0).all())
+
+    @cached_property
+    def lessons(self) -> list[Lesson]:
+        """One for each fold, without it, and a last with every document whose labels are known."""
+        sample = self.sample
+        return [Lesson(sample.known & ~fold, sample.labels) for fold in (*self._folds, np.False_)]
+
+    def fit(self, lessons: list[Lesson]) -> list[Weights]:
+        features = len(self.features.keys)
+        return list(fit_weights(self._matrix, features, lessons, self._room, self._seed, self.threads))
+
+    def candidates_of(self, weights: Weights, rows: Int64s, carried: SparseRows | None = None) -> Candidates:
+        scorer = self._index.scorer(weights)
+        parts = self.threads.map(
+            lambda start: candidates_of(
+                scorer, self._matrix, rows[start : start + PIECE], self.candidates, carried
+            ),
+            range(0, len(rows) + 1, PIECE),
+        )
+        offsets, labels, signals = zip(*parts, strict=True)
+        return Candidates(joined_offsets(offsets), np.concatenate(labels), np.concatenate(signals))
+
+    def judge(self, weights: list[Weights]) -> Verdict:
+        """`weights` are those of `lessons`, or of lessons that add to them."""
+        sample, stride = self.sample, -(-int(self.sample.known.sum()) * self.candidates // MOST_EXAMPLES)
+        held = [np.flatnonzero(sample.known & fold) for fold in self._folds]
+        found = [self.candidates_of(*each, sample.labels) for each in zip(weights, held, strict=False)]
+        fair = [self._fair(*each) for each in zip(weights, held, strict=False)]
+        examples = [self._examples(*each, stride) for each in zip(found, held, fair, strict=True)]
+
+        def combiner_without(fold: int) -> Combiner:
+            signals, labels, truth = map(
+                np.concatenate, zip(*examples[:fold], *examples[fold + 1 :], strict=True)
+            )
+            return fit_combiner(signals, labels, truth, self.width, self.one_each, self._seed)
+
+        *others, combiner = self.threads.map(combiner_without, range(len(found) + 1))
+        probabilities = stacked(
+            [
+                by_label(own, combined(own, other), self.width)
+                for own, other in zip(found, others, strict=True)
+            ],
+            self.width,
+        )
+        rows, judged = np.concatenate(held), np.flatnonzero(np.concatenate(fair))
+        ranked = stacked([by_label(own, self._ranks(own), self.width) for own in found], self.width)
+        offered = rows_of(kept_entries(probabilities, ranked.values < self.candidates), judged)
+        truth = rows_of(sample.labels, rows[judged])
+        cut = 1.0 if self.one_each else _best_cut(offered, truth, self.never_none)
+        predicted = chosen_labels(offered, cut, self.never_none)
+        scores = score_ranking(offered, predicted, truth) if len(truth.columns) else None
+        return Verdict(combiner, rows, probabilities, cut, scores)
+
+    @staticmethod
+    def _ranks(found: Candidates) -> Floats:
+        return np.arange(len(found.labels), dtype=float) - found.offsets[row_of_each(found.offsets)]
+
+    def _fair(self, weights: Weights, rows: Int64s) -> Bools:
+        """The documents that are like new ones, leaving out those whose every label the fold's fit lacks."""
+        labels = rows_of(self.sample.labels, rows)
+        possible = kept_entries(labels, weights.label_documents[labels.columns] > 0)
+        answerable = (np.diff(possible.offsets) > 0) | (np.diff(labels.offsets) == 0)
+        return np.asarray(self.sample.typical[rows] & answerable)
+
+    def _examples(self, found: Candidates, rows: Int64s, fair: Bools, stride: int) -> tuple[np.ndarray, ...]:
+        places = row_of_each(found.offsets)
+        kept = fair[places] & (places % stride == 0) & (self._ranks(found) < self.candidates)
+        carried = are_carried(found, rows_of(self.sample.labels, rows))
+        return found.signals[kept], found.labels[kept], carried[kept].astype(np.float32)
+
+    def unlearners(self, weights: Weights, verdict: Verdict) -> tuple[Combiner, ...]:
+        """Combiners that lead from the last fit's view of its own documents to the verdict on them."""
+        places = np.arange(
+            0, len(verdict.rows), -(-len(verdict.rows) * self.candidates // UNLEARNED_EXAMPLES)
+        )
+        found = self.candidates_of(weights, verdict.rows[places], self.sample.labels)
+        carried = are_carried(found, rows_of(self.sample.labels, verdict.rows[places]))
+        rows = places.astype(np.int32)[row_of_each(found.offsets)]
+        truth = values_at(verdict.probabilities, rows, found.labels).astype(np.float32)
+        combiners = self.threads.map(
+            lambda kept: fit_combiner(
+                found.signals[kept], found.labels[kept], truth[kept], self.width, self.one_each, self._seed
+            ),
+            (~carried, carried),
+        )
+        return tuple(replace(each, shifts=np.empty(0)) for each in combiners)
+
+
+def _best_cut(probabilities: SparseRows, truth: SparseRows, never_none: bool) -> float:
+    """For the best micro F1. A label raises it on average if its probability is over half of it."""
+    if not len(truth.columns):
+        return USUAL_CUT
+    right, cut = among(probabilities, truth), USUAL_CUT
+    firsts = np.zeros(len(right), bool)
+    firsts[ranked_entries(probabilities, 1)[0]] = never_none
+    for _ in range(3):
+        chosen = firsts | (probabilities.values >= cut)
+        cut = (right[chosen].sum() + 3) / (chosen.sum() + len(truth.columns) + 3 / USUAL_CUT)
+    return round(float(cut), 3)
