@@ -5,23 +5,23 @@ from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.unicode cimport (
     PyUnicode_AsUTF8AndSize,
-    PyUnicode_DATA,
     PyUnicode_DecodeUTF8,
     PyUnicode_FindChar,
-    PyUnicode_KIND,
     PyUnicode_Substring,
 )
 from libc.string cimport memcmp, memcpy
 
-from scalars cimport i32, i64, u8, u16, u32, u64
-from textscan cimport (
-    AHEAD, BLOCK, HEAD, SPACE, SPARE, Key, char_t, copy_simple, find_edges, make_key, prefetch, put_utf8
-)
+from scalars cimport i32, i64, u8, u32, u64
+from textscan cimport AHEAD, CLAUSE_ENDED, HEAD, LINK_BITS, SPARE, Key, find_edges, make_key, prefetch
 
 from array import array
 
-cdef enum Kind:  # as in text/words.py
-    UNKNOWN, OTHER, MARK, LETTER, JOINER, UNSPACED
+cdef enum:  # a form's role, as in text/spelling.py
+    NEGATES = 1
+    CUT_BEFORE = 2
+    CUT_AFTER = 4
+    STOP_SHIFT = 3
+    NEGATION_REACH = 3
 
 cdef struct Slot:
     u64 low, high
@@ -93,14 +93,20 @@ cdef class Strings:
             offsets.append(self.written)
         return self.finish(offsets)
 
-    def number_words(self, rows, WordFinder finder not None):
-        """Rows that are running text."""
-        cdef Py_ssize_t size
+    def number_fields(self, const u8[::1] block, const i64[:] starts, const i64[:] ends):
+        """Rows that are parts of a block, with items between spaces. SPARE bytes follow the last."""
+        cdef Py_ssize_t row
         offsets = self.begin()
-        for row in rows:
-            size = finder.blank_out(row, self.text)
-            self.split(self.text, size)
+        for row in range(starts.shape[0]):
+            self.split(&block[starts[row]], ends[row] - starts[row])
             offsets.append(self.written)
+        return self.finish(offsets)
+
+    def number_spans(self, const u8[::1] letters, const u32[::1] edges, offsets):
+        """Rows that are given: string n is `letters[edges[2 * n]:edges[2 * n + 1]]`."""
+        self.begin()
+        if edges.shape[0]:
+            self.number_edges(&letters[0], &edges[0], edges.shape[0] // 2)
         return self.finish(offsets)
 
     cdef begin(self):
@@ -120,7 +126,10 @@ cdef class Strings:
         if size >> 32:
             raise OverflowError("a text of 4 GB")
         cdef u32 *edges = <u32 *>room(self.edges, 4 * (size + 2))
-        cdef size_t i, found = find_edges(text, size, edges) // 2
+        return self.number_edges(text, edges, find_edges(text, size, edges) // 2)
+
+    cdef int number_edges(self, const u8 *text, const u32 *edges, size_t found) except -1:
+        cdef size_t i
         cdef Key keys[AHEAD]
         cdef i32 *numbers = <i32 *>room(self.numbers, 4 * (self.written + found)) + self.written
         for i in range(found + AHEAD):
@@ -176,79 +185,6 @@ cdef class Strings:
         return 0
 
 
-@cython.final
-cdef class WordFinder:
-    """Stands for the pattern in text/words.py.
-
-    `kind_of(character)` is asked once about each character met, and `spaced(text)` gets each text that
-    holds a script written without spaces.
-    """
-
-    cdef object kind_of, spaced
-    cdef bytearray kinds
-    cdef u8 case_bit
-    cdef u8 plain[128]  # what an ASCII character becomes, or 0 if that depends on its neighbours
-
-    def __cinit__(self, kind_of, spaced, bint lowercase):
-        self.kind_of, self.spaced, self.kinds = kind_of, spaced, bytearray(0x110000)
-        self.case_bit = 32 * lowercase
-        for code in range(128):
-            kind = self.kind(code)
-            letter = ord(chr(code).lower()) if lowercase else code
-            self.plain[code] = letter if kind == LETTER else SPACE if kind == OTHER else 0
-
-    cdef inline int kind(self, u32 code) except -1:
-        cdef u8 *kinds = <u8 *>PyByteArray_AS_STRING(self.kinds)
-        if kinds[code] == UNKNOWN:
-            kinds[code] = self.kind_of(chr(code))
-        return kinds[code]
-
-    cdef Py_ssize_t blank_out(self, str text, bytearray buffer, bint is_spaced=False) except -2:
-        """Writes the text as UTF-8 with spaces for all that is outside words, and returns its size."""
-        cdef Py_ssize_t length = len(text), size
-        cdef int width = PyUnicode_KIND(text)
-        cdef u8 *out = room(buffer, min(width + 1, 4) * length)
-        if width == 1:
-            size = copy_words(self, <u8 *>PyUnicode_DATA(text), length, out, is_spaced)
-        elif width == 2:
-            size = copy_words(self, <u16 *>PyUnicode_DATA(text), length, out, is_spaced)
-        else:
-            size = copy_words(self, <u32 *>PyUnicode_DATA(text), length, out, is_spaced)
-        return size if size >= 0 else self.blank_out(self.spaced(text), buffer, True)
-
-
-cdef Py_ssize_t copy_words(
-    WordFinder finder, const char_t *text, Py_ssize_t length, u8 *start, bint is_spaced
-) except -2:
-    """Returns -1 if the text needs spaces first."""
-    cdef const u8 *plain = finder.plain
-    cdef u8 *out = start
-    cdef Py_ssize_t block, first, i
-    cdef u32 code
-    cdef int kind
-    for block in range((length + BLOCK - 1) // BLOCK):
-        first = block * BLOCK
-        if first + BLOCK <= length and copy_simple(text + first, out, finder.case_bit):
-            out += BLOCK
-            continue
-        for i in range(first, min(first + BLOCK, length)):
-            code = text[i]
-            if code < 128 and plain[code]:
-                out[0] = plain[code]
-                out += 1
-                continue
-            kind = finder.kind(code)
-            if kind == UNSPACED and not is_spaced:
-                return -1
-            if kind == MARK or kind == JOINER:
-                if out == start or (out - 1)[0] == SPACE:
-                    kind = OTHER
-                elif kind == JOINER and (i + 1 == length or finder.kind(text[i + 1]) in (OTHER, JOINER)):
-                    kind = OTHER
-            out = put_utf8(out, SPACE if kind == OTHER else code)
-    return out - start
-
-
 def translate(i32[::1] numbers, i64[::1] offsets, const i32[::1] meanings, i64[::1] dropped):
     """In place, puts each number's meaning for it. Meaning -1 - r drops it and counts in `dropped[r]`."""
     cdef Py_ssize_t row, i, start = 0, kept = 0
@@ -261,6 +197,38 @@ def translate(i32[::1] numbers, i64[::1] offsets, const i32[::1] meanings, i64[:
                 kept += meaning >= 0
                 dropped[~meaning & (meaning >> 31)] += meaning < 0
             start, offsets[row] = offsets[row], kept
+
+
+def read_context(
+    const i32[::1] forms,
+    const i64[::1] offsets,
+    const u8[::1] gaps,
+    const i32[::1] meanings,
+    const i32[::1] roles,
+    u8[::1] marks,
+    i32[::1] stop_words,
+    i64[::1] stop_offsets,
+):
+    """Fills in the marks of the forms that `translate` will keep, and the stop words among the others.
+
+    `marks` and `stop_words` have room for one more than the forms. Returns the number of marks.
+    """
+    cdef Py_ssize_t row, i, kept = 0, stopped = 0
+    cdef int role, is_kept, links, distance
+    with nogil:
+        for row in range(1, offsets.shape[0]):
+            links = distance = 0
+            for i in range(offsets[row - 1], offsets[row]):
+                role, is_kept = roles[forms[i]], meanings[forms[i]] >= 0
+                distance *= gaps[i] & CLAUSE_ENDED == 0
+                marks[kept] = (gaps[i] & links) * (role & CUT_BEFORE == 0) | distance << 2
+                kept += is_kept
+                stop_words[stopped] = (role >> STOP_SHIFT) - 1
+                stopped += role >> STOP_SHIFT != 0
+                links = LINK_BITS * (is_kept & (role & CUT_AFTER == 0))
+                distance = 1 if role & NEGATES else (distance + (is_kept & (distance != 0))) % (NEGATION_REACH + 1)
+            stop_offsets[row] = stopped
+    return kept
 
 
 def drop_repeats(i32[::1] numbers, i64[::1] offsets, i64[::1] zeros):

@@ -1,4 +1,4 @@
-"""The steps of scan.pyx that work on several bytes at a time. They may read SPARE bytes past the end."""
+"""The steps of scanning that work on several bytes at a time. They may read SPARE bytes past the end."""
 
 from libc.string cimport memcpy
 
@@ -27,6 +27,13 @@ cdef enum:
     AHEAD = 16  # strings whose slots are on their way into the cache
     BLOCK = 32  # characters that are tried at once
     SPARE = 64  # bytes after a buffer's content, so that it can be read in whole blocks
+
+cdef enum:  # a gap between two forms: a link, as in core/corpus.py, and a flag
+    SPACED = 1
+    HYPHENATED = 2
+    ATTACHED = 3
+    LINK_BITS = 3
+    CLAUSE_ENDED = 4
 
 cdef struct Key:
     const u8 *text
@@ -65,6 +72,21 @@ cdef inline u8 *put_utf8(u8 *out, u32 code) noexcept nogil:
     return out + rest + 1
 
 
+cdef inline int take_utf8(const u8 *text, u32 *code) noexcept nogil:
+    """Decodes one character of sound UTF-8, and returns its size."""
+    if text[0] < 0x80:
+        code[0] = text[0]
+        return 1
+    if text[0] < 0xE0:
+        code[0] = (text[0] & 0x1F) << 6 | text[1] & 0x3F
+        return 2
+    if text[0] < 0xF0:
+        code[0] = (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | text[2] & 0x3F
+        return 3
+    code[0] = (text[0] & 0x07) << 18 | (text[1] & 0x3F) << 12 | (text[2] & 0x3F) << 6 | text[3] & 0x3F
+    return 4
+
+
 cdef inline Py_ssize_t find_edges(const u8 *text, Py_ssize_t size, u32 *edges) noexcept nogil:
     """Where each run of bytes other than spaces starts and ends, and how many places that makes."""
     cdef Py_ssize_t block, part, found = 0
@@ -90,13 +112,13 @@ cdef inline u64 other_than_spaces(u64 eight) noexcept nogil:
     return ((((eight & low) + low | eight) >> 7 & ones) * 0x0102040810204080ULL) >> 56
 
 
-cdef inline bint copy_simple(const char_t *text, u8 *out, u8 case_bit) noexcept nogil:
-    """Does a block of ASCII with no joiner, in a way that compilers vectorise; false for any other block."""
+cdef inline bint copy_simple(const u8 *text, u8 *out, u8 case_bit) noexcept nogil:
+    """Copies ASCII letters and digits and blanks the rest, in lanes. False if that is not all there is to do."""
     cdef u8 block[BLOCK]
     cdef u8 code, letter, digit, unusual = 0
     cdef int i
     for i in range(BLOCK):
-        code = <u8>text[i]
+        code = text[i]
         unusual |= (text[i] > 127) | (code == c"'") | (code == c"_")
         letter, digit = <u8>((code | 32) - c"a") < 26, <u8>(code - c"0") < 10
         block[i] = SPACE + (-letter & ((code | case_bit) - SPACE)) + (-digit & (code - SPACE))

@@ -42,10 +42,11 @@ def command(
         raise click.UsageError("--holdout and --holdout-output go together; give both.")
     check_outputs([output, holdout_output], [*inputs, *reading.files])
 
+    from plda_cli.core.threads import available_cores
     from plda_cli.formats.documents import Reader
     from plda_cli.formats.importing import Holdout, write_imported
 
-    reader = Reader(reading)
+    reader = Reader(reading, threads=available_cores())
     split = Holdout(holdout, holdout_output, random_seed) if holdout and holdout_output else None
     with progress_bar("documents") as advance:
         write_imported(reader, reader.read(inputs), output, split, advance)

@@ -1,4 +1,4 @@
-"""Records to batches of numbered tokens and labels."""
+"""Records, and the lines of corpora, to batches of numbered tokens and labels."""
 
 from array import array
 from collections import Counter
@@ -8,16 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from plda_cli._kernels import scan
+from plda_cli._kernels import corpus_text, scan
 from plda_cli.core.arrays import Int32s, Int64s, offsets_of
-from plda_cli.core.corpus import Corpus
+from plda_cli.core.corpus import Context, Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import LATENT
-from plda_cli.formats.escapes import unescape
+from plda_cli.core.parameters import spelled
+from plda_cli.core.threads import Threads
+from plda_cli.formats.corpus_reading import Block
+from plda_cli.formats.escapes import all_unescaped
 from plda_cli.formats.identifiers import RepeatedIds
 from plda_cli.formats.records import Record, Source, shown
-from plda_cli.text.lexicon import Dropped, Lexicon, Names
-from plda_cli.text.tokenize import Tokenizer
+from plda_cli.text.labels import LabelSpellings
+from plda_cli.text.lexicon import ContextLexicon, Lexicon, Names, TokenLexicon
+from plda_cli.text.patterns import SlowPattern
+from plda_cli.text.spelling import Dropped
+from plda_cli.text.tokenize import Page, Tokenizer
 from plda_cli.text.words import composed
 
 MAX_LABELS = 5_000_000
@@ -26,80 +32,164 @@ MAX_LABEL_LENGTH = 1_000
 _RECORD_COST = 100  # what a record counts for besides its text, so that empty ones fill a batch too
 _STREAMING_FORMS = 400_000
 
+_Fields = Sequence[Sequence[Any]]  # of some records: all their ids, all their labels, and so on
+
 
 class Batcher:
     """Its batches share one vocabulary and one list of labels, which grow as it goes.
 
     When `streaming`, it starts both afresh whenever they get large, and so runs in constant memory.
+    Without `spellings`, labels that differ in case stay apart.
     """
 
-    def __init__(self, *, streaming: bool, keep_text: bool, size: int, repeats: RepeatedIds | None) -> None:
+    def __init__(
+        self,
+        *,
+        streaming: bool,
+        keep_text: bool,
+        spellings: LabelSpellings | None,
+        repeats: RepeatedIds | None,
+    ) -> None:
         self.removed: Counter[Dropped] = Counter()
+        self.debris: Counter[int] = Counter()  # by place in text.cleaning.DEBRIS
         self.documents = 0  # before the next batch; one with no id gets its number
-        self._streaming, self._keep_text, self._size, self._repeats = streaming, keep_text, size, repeats
+        self._streaming, self._keep_text, self._repeats = streaming, keep_text, repeats
+        self._spellings = spellings
+        self._stop_words: ContextLexicon | None = None
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._words, self._labels = Names(), Names()
-        self._stored_words = Lexicon(self._words, _unescaped)
-        self._stored_labels = Lexicon(self._labels, lambda forms: list(map(composed, _unescaped(forms))))
-        self._raw_labels = Lexicon(self._labels, lambda forms: list(map(composed, forms)))
-        self._raw_words: Lexicon | None = None
+        self._raw_words: TokenLexicon | None = None
+        self._stored_words: Lexicon | None = None
+        self._label_lexicons: dict[tuple[bool, bool], Lexicon] = {}
 
-    def batches(self, source: Source, tokenizer: Tokenizer | None) -> Iterator[Corpus]:
-        """At least one, which may be empty. `tokenizer` is None for a source that is a corpus."""
-        records: list[Record] = []
-        size = 0
-        for record in source.records:
-            records.append(record)
-            size += len(record[2]) + len(record[1]) + _RECORD_COST
-            if size >= self._size:
-                yield self._batch(records, source, tokenizer)
-                records, size = [], 0
-        yield self._batch(records, source, tokenizer)
-
-    def _batch(self, records: list[Record], source: Source, tokenizer: Tokenizer | None) -> Corpus:
-        lexicons = self._stored_words, self._stored_labels, self._raw_words, self._raw_labels
+    def _limit_memory(self) -> None:
+        lexicons = self._stored_words, self._raw_words, *self._label_lexicons.values()
         if self._streaming and sum(len(each.forms) for each in lexicons if each) > _STREAMING_FORMS:
             self._start_afresh()
-        parts: Sequence[Sequence[Any]] = list(zip(*records, strict=True)) or [()] * 5
-        ids, label_cells, texts, kept, lines = parts
+
+    def raw(self, source: Source, tokenizer: Tokenizer, size: int, threads: int) -> Iterator[Corpus]:
+        """At least one batch, which may be empty, of about `size` characters."""
+
+        def loaded(records: list[Record]) -> tuple[_Fields, Page]:
+            fields: _Fields = list(zip(*records, strict=True)) or [()] * 5
+            try:
+                return fields, tokenizer.page(fields[2])
+            except SlowPattern as slow:
+                identifier, *_, line = records[slow.row]
+                named = "" if line or identifier is None else f", document {shown(identifier)}"
+                raise PldaError(str(slow), source.name + named, line) from None
+
+        def scanned(batch: tuple[_Fields, Page]) -> tuple[_Fields, Page]:
+            batch[1].scan()
+            return batch
+
+        pages = map(loaded, _grouped(source.records, size))
+        for fields, page in Threads(threads).stream(scanned, pages) if threads > 1 else map(scanned, pages):
+            yield self._raw_batch(fields, page, source, tokenizer)
+
+    def _raw_batch(self, fields: _Fields, page: Page, source: Source, tokenizer: Tokenizer) -> Corpus:
+        self._limit_memory()
+        ids, label_cells, texts, kept, lines = fields
         if None in ids:
             ids = [str(number) if id_ is None else id_ for number, id_ in enumerate(ids, self.documents + 1)]
         self.documents += len(ids)
-        if self._repeats and tokenizer:  # a corpus's ids were checked when it was imported
+        if self._repeats:  # a corpus's ids were checked when it was imported
             self._repeats.add(ids, source.name, lines)
-        known_labels = len(self._labels.strings)
-        if tokenizer is None:
-            words, word_offsets = self._stored_words.resolve(self._stored_words.forms.number_items(texts))
-            labels, offsets = self._stored_labels.resolve(self._stored_labels.forms.number_items(label_cells))
-        else:
-            lexicon = self._raw_words = self._raw_words or Lexicon(self._words, tokenizer.spell)
-            words, word_offsets = lexicon.resolve(tokenizer.number_forms(texts, lexicon.forms), self.removed)
-            labels, offsets = self._raw_labels.resolve(self._raw_labels.forms.number_lists(label_cells))
-        scan.drop_repeats(labels, offsets, np.zeros(len(self._labels.strings), np.int64))
-        labels = labels[: offsets[-1]]
-        for number, label in enumerate(self._labels.strings[known_labels:], known_labels):
-            if problem := _label_problem(label, number):
-                row = int(np.searchsorted(offsets, np.argmax(labels == number), side="right")) - 1
-                raise PldaError(problem, source.name, lines[row])
+        self._raw_words = self._raw_words or TokenLexicon(self._words, tokenizer)
+        words, word_offsets, context = self._raw_words.tokens(page, self.removed)
+        self.debris.update({kind: count for kind, count in enumerate(page.debris()) if count})
+        lexicon = self._label_lexicon(escaped=False, merging=True)
         return Corpus(
             list(ids),
             self._words.strings,
             words,
             word_offsets,
             self._labels.strings,
-            labels,
-            offsets,
-            tokenizer.settings if tokenizer else source.tokenizer or {},
+            *self._checked_labels(lexicon, lexicon.forms.number_lists(label_cells), source.name, lines),
+            tokenizer.settings,
             {name: [cells[place] for cells in kept] for place, name in enumerate(source.columns)},
-            list(texts) if self._keep_text and tokenizer else None,
-            reading=source.plan,
+            list(texts) if self._keep_text else None,
+            context,
         )
 
+    def stored(self, block: Block, name: str, context_vocabulary: list[str] | None) -> Corpus:
+        """With a vocabulary for it, the batch has a context, which is blank for lines that have none."""
+        self._limit_memory()
+        self.documents += len(block)
+        lexicon = self._stored_words = self._stored_words or Lexicon(self._words, all_unescaped)
+        words, word_offsets = lexicon.resolve(lexicon.forms.number_fields(*block.field(2)))
+        columns, context = block.header.columns, None
+        if context_vocabulary is not None:
+            data, starts, ends = block.field(3 + len(columns))
+            marks = corpus_text.read_marks(data, starts, ends, word_offsets)
+            lexicon = self._stop_words = self._stop_words or ContextLexicon(context_vocabulary, all_unescaped)
+            stop_words = lexicon.resolve(lexicon.forms.number_fields(data, starts, ends))
+            context = Context(marks, context_vocabulary, *stop_words)
+        lexicon = self._label_lexicon(escaped=True, merging=not block.header.keeps_label_case)
+        return Corpus(
+            block.cells(0),
+            self._words.strings,
+            words,
+            word_offsets,
+            self._labels.strings,
+            *self._checked_labels(lexicon, lexicon.forms.number_fields(*block.field(1)), name, block.lines),
+            columns={column: block.cells(place) for place, column in enumerate(columns, 3)},
+            context=context,
+        )
 
-def _unescaped(forms: list[str]) -> list[str]:
-    return list(map(unescape, forms)) if "\\" in "".join(forms) else forms
+    def pass_over(self, documents: Iterable[Record] | Block) -> None:
+        """Learns how the documents before a rank's share spell their labels."""
+        if isinstance(documents, Block):
+            if self._spellings and not documents.header.keeps_label_case:
+                forms = scan.Strings()
+                forms.number_fields(*documents.field(1))
+                self._spellings.spell(all_unescaped(forms.since(0)))
+            self.documents += len(documents)
+            return
+        labels: dict[str, None] = {}
+        for record in documents:
+            labels |= dict.fromkeys(record[1])
+            self.documents += 1
+        if self._spellings:
+            self._spellings.spell(labels)
+
+    def _label_lexicon(self, *, escaped: bool, merging: bool) -> Lexicon:
+        spellings = self._spellings
+
+        def spell(forms: list[str]) -> list[str]:
+            labels = all_unescaped(forms) if escaped else forms
+            return spellings.spell(labels, learn=merging) if spellings else list(map(composed, labels))
+
+        if (escaped, merging) not in self._label_lexicons:
+            self._label_lexicons[escaped, merging] = Lexicon(self._labels, spell)
+        return self._label_lexicons[escaped, merging]
+
+    def _checked_labels(
+        self, lexicon: Lexicon, rows: "tuple[bytearray, array[int]]", name: str, lines: Sequence[Any] | Int64s
+    ) -> tuple[Int32s, Int64s]:
+        known = len(self._labels.strings)
+        labels, offsets = lexicon.resolve(rows)
+        scan.drop_repeats(labels, offsets, np.zeros(len(self._labels.strings), np.int64))
+        labels = labels[: offsets[-1]]
+        for number, label in enumerate(self._labels.strings[known:], known):
+            if problem := _label_problem(label, number):
+                row = int(np.searchsorted(offsets, np.argmax(labels == number), side="right")) - 1
+                raise PldaError(problem, name, lines[row])
+        return labels, offsets
+
+
+def _grouped(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
+    group: list[Record] = []
+    filled = 0
+    for record in records:
+        group.append(record)
+        filled += len(record[2]) + len(record[1]) + _RECORD_COST
+        if filled >= size:
+            yield group
+            group, filled = [], 0
+    yield group
 
 
 def _label_problem(label: str, number: int) -> str | None:
@@ -108,43 +198,60 @@ def _label_problem(label: str, number: int) -> str | None:
     if len(label) > MAX_LABEL_LENGTH:
         return (
             f"the label {shown(label)} has over {MAX_LABEL_LENGTH:,} characters; "
-            "check --label-column and --label-separator"
+            f"check {spelled('label_column')} and {spelled('label_separator')}"
         )
     if number >= MAX_LABELS:
-        return f"there are over {MAX_LABELS:,} different labels; check --label-column"
+        return f"there are over {MAX_LABELS:,} different labels; check {spelled('label_column')}"
     return None
+
+
+class _Rows:
+    """Rows of numbers. An array grows in place, whereas joining pieces would need the values twice over."""
+
+    def __init__(self) -> None:
+        self._values, self._lengths = array("i"), array("q")
+
+    def add(self, values: Int32s, offsets: Int64s) -> None:
+        self._values.frombytes(values.view(np.uint8).data)
+        self._lengths.frombytes(np.diff(offsets).tobytes())
+
+    def whole(self) -> tuple[Int32s, Int64s]:
+        return np.frombuffer(self._values, np.int32), offsets_of(np.frombuffer(self._lengths, np.int64))
 
 
 def concatenate(batches: Iterable[Corpus]) -> Corpus:
     """All the batches of a Batcher that is not streaming, as one corpus."""
-    # An array grows in place, whereas joining pieces would need the tokens twice over.
-    words, labels = array("i"), array("i")
+    words, labels, stop_words, marks = _Rows(), _Rows(), _Rows(), array("B")
     ids: list[str] = []
-    texts: list[str] | None = []
+    texts: list[str] = []
     columns: dict[str, list[str]] = {}
-    lengths: list[Int64s] = []
-    label_counts: list[Int64s] = []
+    all_have_texts = all_have_context = True
     for batch in batches:
         ids += batch.ids
-        words.frombytes(batch.words.view(np.uint8).data)
-        labels.frombytes(batch.labels.view(np.uint8).data)
-        lengths.append(batch.lengths)
-        label_counts.append(batch.label_counts)
+        words.add(batch.words, batch.word_offsets)
+        labels.add(batch.labels, batch.label_offsets)
         for name, cells in batch.columns.items():
             columns.setdefault(name, []).extend(cells)
-        if texts is None or batch.texts is None:
-            texts = None
-        else:
-            texts += batch.texts
-    return replace(
-        batch,
-        ids=ids,
-        words=np.frombuffer(words, np.int32),
-        word_offsets=offsets_of(np.concatenate(lengths)),
-        labels=np.frombuffer(labels, np.int32),
-        label_offsets=offsets_of(np.concatenate(label_counts)),
-        columns=columns,
-        texts=texts,
+        texts += batch.texts or ()
+        all_have_texts &= batch.texts is not None
+        all_have_context &= batch.context is not None
+        if batch.context:
+            marks.frombytes(batch.context.marks.data)
+            stop_words.add(batch.context.stop_words, batch.context.stop_offsets)
+    context = None
+    if all_have_context and batch.context:
+        context = Context(np.frombuffer(marks, np.uint8), batch.context.vocabulary, *stop_words.whole())
+    return Corpus(
+        ids,
+        batch.vocabulary,
+        *words.whole(),
+        batch.label_names,
+        *labels.whole(),
+        batch.tokenizer,
+        columns,
+        texts if all_have_texts else None,
+        context,
+        batch.reading,
     )
 
 

@@ -1,28 +1,36 @@
 """The one reader of documents: corpora or raw text in, Corpus out."""
 
 import os
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, repeat
+from functools import cached_property
+from itertools import chain, islice, repeat
 from typing import Any
 
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
+from plda_cli.core.parameters import spelled
 from plda_cli.formats.batches import Batcher, concatenate, self_contained
-from plda_cli.formats.corpus import check_alike
+from plda_cli.formats.chunks import DOCUMENT_COLUMN, chunked, warn_of_few_and_long
+from plda_cli.formats.corpus_reading import CASE_KEPT, CorpusSource, check_alike
 from plda_cli.formats.identifiers import RepeatedIds
-from plda_cli.formats.lines import read_lines
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.sources import open_sources
 from plda_cli.formats.records import Notes, Source
-from plda_cli.formats.streams import Path, display_name, open_input
-from plda_cli.text.stoplists import stoplist
-from plda_cli.text.tokenize import Tokenizer, pattern_problem
+from plda_cli.formats.streams import Path, display_name
+from plda_cli.formats.tokenizers import TokenizerChoice, read_word_list
+from plda_cli.text.labels import LabelSpellings
+from plda_cli.text.settings import context_vocabulary, has_context
+from plda_cli.text.tokenize import Tokenizer
 
-__all__ = ["ReadOptions", "Reader", "build_tokenizer", "read_batches", "read_corpus", "read_word_list"]
+__all__ = ["ReadOptions", "Reader", "corpus_of_texts", "read_batches", "read_corpus", "read_word_list"]
 
 _BATCH_IN_CACHE, _STREAMED_BATCH = 500_000, 2_000_000  # characters
+_EVERY_DOCUMENT = range(sys.maxsize)
+_NO_OPTIONS = ReadOptions()
 
 
 def read_batches(
@@ -35,10 +43,12 @@ def read_batches(
 ) -> Iterator[Corpus]:
     """Streams documents in batches of a few MB, none empty, each with its own vocabulary and labels.
 
-    `tokenizer` is a model's settings: raw text is tokenised with them, and a corpus must have been.
+    Documents for a model are read as its own were: by its tokeniser, its columns and its labels' spelling.
     """
     options, tokenizer = _for_model(options, model)
-    reader = Reader(options, tokenizer, keep_text=keep_text, check_ids=False, size=_STREAMED_BATCH)
+    reader = Reader(
+        options, tokenizer, keep_text=keep_text, check_ids=False, size=_STREAMED_BATCH, threads=threads
+    )
     return map(self_contained, filter(len, reader.read(paths)))
 
 
@@ -48,34 +58,26 @@ def read_corpus(
     model: Model | dict[str, Any] | None = None,
     *,
     keep_text: bool = False,
-    threads: int = 1,
     share: tuple[int, int] | None = None,
+    threads: int = 1,
 ) -> Corpus:
     """All documents as one corpus, its words and labels in order of first appearance.
 
     `share=(index, count)` keeps documents `n * index // count` up to `n * (index + 1) // count` of n.
     """
     options, tokenizer = _for_model(options, model)
-    first, last = 0, None
-    if share is not None and share[1] > 1:
-        for path in paths:
-            if path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))):
-                raise UsageError(
-                    "a pipe cannot be shared among ranks; name a file with -i", display_name(path)
-                )
-        total = sum(1 for source in open_sources(paths, options, Notes()) for _ in source.records)
-        first, last = total * share[0] // share[1], total * (share[0] + 1) // share[1]
-    speaks = share is None or share[0] == 0
-    reader = Reader(options, tokenizer, streaming=False, keep_text=keep_text, speaks=speaks)
-    return concatenate(reader.read(paths, range(first, last) if last is not None else None))
-
-
-def _for_model(
-    options: ReadOptions, model: Model | dict[str, Any] | None
-) -> tuple[ReadOptions, dict[str, Any] | None]:
-    if isinstance(model, Model):
-        return options.for_model(model.reading, model.layout.labels), model.tokenizer
-    return options, model
+    (index, count), only = share or (0, 1), _EVERY_DOCUMENT
+    if count > 1:
+        total = _count_documents(paths, options)
+        only = range(total * index // count, total * (index + 1) // count)
+    reader = Reader(
+        options, tokenizer, streaming=False, keep_text=keep_text, speaks=index == 0, threads=threads
+    )
+    corpus = concatenate(reader.read(paths, only))
+    if model is None and index == 0:
+        reader.summarise(" from the first rank's documents" * (count > 1))
+        reader.judge_lengths(len(corpus) * count, len(corpus.words) * count)
+    return corpus
 
 
 def corpus_of_texts(
@@ -84,103 +86,177 @@ def corpus_of_texts(
     ids: Sequence[str] | None = None,
     columns: Mapping[str, Sequence[str]] | None = None,
     *,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _NO_OPTIONS,
+    stop_list: Sequence[str] | None = None,
+    more_stop_words: Sequence[str] = (),
     tokenizer: Tokenizer | None = None,
     known_labels: Collection[str] = (),
     keep_text: bool = False,
     threads: int = 1,
 ) -> Corpus:
-    """Documents in memory, tokenised by the options or by a model's tokeniser."""
+    """Documents in memory, tokenised by the options and lists of stop words, or by a model's tokeniser."""
     columns = columns or {}
     kept = zip(*columns.values(), strict=True) if columns else repeat(())
     records = zip(ids or repeat(None), labels or repeat(()), texts, kept, repeat(None), strict=False)
-    batcher = Batcher(streaming=False, keep_text=keep_text, size=_BATCH_IN_CACHE, repeats=None)
-    source = Source("the documents", records, list(columns))
-    return concatenate(batcher.batches(source, tokenizer or build_tokenizer(options)))
+    if labels and known_labels:
+        options = replace(options, model_labels=frozenset(known_labels))
+    reader = Reader(
+        options,
+        tokenizer or TokenizerChoice(options, stop_list, more_stop_words),
+        streaming=False,
+        keep_text=keep_text,
+        check_ids=ids is not None and tokenizer is None,
+        threads=threads if len(texts) > 1 else 1,
+    )
+    batches = reader.batches([Source("the documents", records, list(columns))])
+    first, second = next(batches), next(batches, None)
+    corpus = first if second is None else concatenate(chain([first, second], batches))
+    if tokenizer is None:
+        reader.summarise()
+        reader.judge_lengths(len(corpus), len(corpus.words))
+    return corpus
+
+
+def _for_model(
+    options: ReadOptions, model: Model | dict[str, Any] | None
+) -> tuple[ReadOptions, dict[str, Any] | None]:
+    if not isinstance(model, Model):
+        return options, model
+    plan = dict(model.reading)
+    if plan.pop(CASE_KEPT, False):
+        options = replace(options, preserve_label_case=True)
+    return options.for_model(plan, model.layout.labels), model.tokenizer
+
+
+def _count_documents(paths: Sequence[Path], options: ReadOptions) -> int:
+    for path in paths:
+        if path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))):
+            message = f"a pipe cannot be shared among ranks; name a file with {spelled('input')}"
+            raise UsageError(message, display_name(path))
+    return sum(
+        sum(map(len, source.blocks)) if isinstance(source, CorpusSource) else sum(1 for _ in source.records)
+        for source in open_sources(paths, options, Notes())
+    )
 
 
 class Reader:
     """One pass over some inputs. Its batches share a growing vocabulary: see Batcher.
 
-    To tokenise records of your own, give `Reader(ReadOptions(), tokenizer.settings).batches` a Source of
-    them, and hand the result to `write_corpus`, or to `importing.write_imported` for a summary too.
+    `tokenizer` is a model's, or its settings: raw text is tokenised with it, and a corpus must have been.
+    Otherwise the first input settles the tokeniser.
     """
 
     def __init__(
         self,
         options: ReadOptions,
-        tokenizer: dict[str, Any] | None = None,
+        tokenizer: Tokenizer | TokenizerChoice | dict[str, Any] | None = None,
         *,
         streaming: bool = True,
         keep_text: bool = False,
         check_ids: bool = True,
         speaks: bool = True,
         size: int = _BATCH_IN_CACHE,
+        threads: int = 1,
     ) -> None:
-        if tokenizer is not None and options.tokenizer_options:
-            raise UsageError(f"{options.tokenizer_options[0]} does not apply: the model's tokeniser is used")
+        self._choice = self._tokenizer = self._settings = None
+        if isinstance(tokenizer, TokenizerChoice | None):
+            self._choice = tokenizer or TokenizerChoice(options)
+        elif given := options.tokenizer_options:
+            raise UsageError(f"{given[0]} does not apply: the model's tokeniser is used")
+        elif isinstance(tokenizer, Tokenizer):
+            self._tokenizer, self._settings = tokenizer, tokenizer.settings
+        else:
+            self._settings = tokenizer
+        if options.chunk_size and options.needed_column == DOCUMENT_COLUMN:
+            options = replace(options, needed_column=None)
         self.notes = Notes()
+        self._options, self._speaks, self._size, self._threads = options, speaks, size, threads
+        self._settled_by = "the model"
         self._repeats = RepeatedIds() if check_ids else None
-        self.batcher = Batcher(streaming=streaming, keep_text=keep_text, size=size, repeats=self._repeats)
-        self._options, self._speaks = options, speaks
-        self._settings, self._settled_by = tokenizer, "the model"
-        self._tokenizer = build_tokenizer(options) if options.tokenizer_options else None
+        self._is_mallets = bool(self._settings and self._settings.get("mallet"))
+        keeps_case = options.preserve_label_case or (self._is_mallets and not options.model_labels)
+        spellings = None if keeps_case else LabelSpellings(options.model_labels)
+        self._batcher = Batcher(
+            streaming=streaming, keep_text=keep_text, spellings=spellings, repeats=self._repeats
+        )
 
-    def read(self, paths: Sequence[Path], only: range | None = None) -> Iterator[Corpus]:
+    def read(self, paths: Sequence[Path], only: range = _EVERY_DOCUMENT) -> Iterator[Corpus]:
         return self.batches(open_sources(paths, self._options, self.notes), only)
 
-    def batches(self, sources: Iterable[Source], only: range | None = None) -> Iterator[Corpus]:
+    def batches(self, sources: Iterable[Source], only: range = _EVERY_DOCUMENT) -> Iterator[Corpus]:
         """`only` keeps the documents with those numbers, counted from 0 through all the sources."""
-        numbers = count()
-        columns = None
-        self.batcher.documents = 0 if only is None else only.start
+        columns, size = None, self._options.chunk_size
+        plan: dict[str, Any] = {}
         for source in sources:
             if columns is not None and list(source.columns) != columns:
                 raise PldaError("keeps other columns than the inputs before it", source.name)
-            columns = list(source.columns)
-            if only is not None:
-                source = replace(source, records=(each for each in source.records if next(numbers) in only))
-            yield from self.batcher.batches(source, self._tokenizer_for(source))
+            columns, plan = list(source.columns), plan or source.plan
+            reading = plan | {CASE_KEPT: True} if self._options.preserve_label_case else plan
+            for batch in (
+                self._stored(source, only) if isinstance(source, CorpusSource) else self._raw(source, only)
+            ):
+                if reading or batch.tokenizer is not self._settings:
+                    batch = replace(batch, tokenizer=self._settings or {}, reading=reading)
+                yield chunked(batch, size, self._tokenizer) if size else batch
         if self._speaks:
             self.notes.report()
         if self._repeats:
             self._repeats.report()
 
-    def _tokenizer_for(self, source: Source) -> Tokenizer | None:
-        if source.tokenizer is not None:
-            if given := self._options.tokenizer_options:
-                raise UsageError(
-                    f"is a corpus, which is tokenised already; give {given[0]} with the raw documents",
-                    source.name,
-                )
-            if self._settings is not None:
-                check_alike(source, self._settings, self._settled_by)
-        elif self._tokenizer is None:
-            settings = self._settings
-            self._tokenizer = build_tokenizer(self._options) if settings is None else Tokenizer(settings)
+    def _raw(self, source: Source, only: range) -> Iterator[Corpus]:
+        if self._options.chunk_size and DOCUMENT_COLUMN in source.columns:
+            message = f"{spelled('chunk_size')} adds a column called {DOCUMENT_COLUMN}; do not keep another"
+            raise UsageError(message, source.name)
+        if self._settings is None and self._choice:
+            self._tokenizer, source = self._choice.for_source(source)
+            self._settings, self._settled_by = self._tokenizer.settings, source.name
+        self._tokenizer = self._tokenizer or Tokenizer(self._settings or {})
+        batcher = self._batcher
+        if only is not _EVERY_DOCUMENT:
+            batcher.pass_over(islice(source.records, max(only.start - batcher.documents, 0)))
+            source = replace(source, records=islice(source.records, max(only.stop - batcher.documents, 0)))
+        return batcher.raw(source, self._tokenizer, self._size, self._threads)
+
+    def _stored(self, source: CorpusSource, only: range) -> Iterator[Corpus]:
+        if given := self._options.tokenizer_options:
+            message = f"is a corpus, which is tokenised already; give {given[0]} with the raw documents"
+            raise UsageError(message, source.name)
+        own, batcher = source.tokenizer or {}, self._batcher
         if self._settings is None:
-            self._settled_by = source.name
-            self._settings = self._tokenizer.settings if self._tokenizer else source.tokenizer
-        return self._tokenizer if source.tokenizer is None else None
+            self._settings, self._settled_by = own, source.name
+        else:
+            check_alike(own, self._settings, self._settled_by, source.name)
+        # Among others, a corpus with no context gets a blank one. A model is told that it has none.
+        gets_context = has_context(self._settings) and (has_context(own) or self._choice is not None)
+        for block in source.blocks:
+            before = max(only.start - batcher.documents, 0)
+            if before:
+                batcher.pass_over(block[:before])
+            block = block[before : before + max(only.stop - batcher.documents, 0)]
+            yield batcher.stored(block, source.name, self._context_vocabulary if gets_context else None)
+            if batcher.documents >= only.stop:
+                return
 
+    @cached_property
+    def _context_vocabulary(self) -> list[str]:
+        return context_vocabulary(self._settings or {})
 
-def build_tokenizer(options: ReadOptions) -> Tokenizer:
-    if options.token_regex is not None and (
-        problem := pattern_problem(options.token_regex) if options.token_regex else "is empty"
-    ):
-        raise UsageError(f"--token-regex {problem}")
-    default = "none" if options.stoplist_file else "english"
-    stopwords = stoplist(default if options.stopwords is None else options.stopwords)
-    for path in options.files:
-        stopwords += read_word_list(path)
-    return Tokenizer.build(
-        pattern=options.token_regex, lowercase=not options.preserve_case, stopwords=stopwords
-    )
+    def summarise(self, where: str = "") -> None:
+        """Says what became of raw text."""
+        from plda_cli.text.cleaning import DEBRIS
 
+        if self._tokenizer is None:
+            return
+        if self._tokenizer.settings.get("language_told"):
+            language = self._tokenizer.settings["language"].title()
+            log.info(f"Took the text for {language}; {spelled('language')} names another language.")
+        counts = sorted(self._batcher.debris.items())
+        if cleaned := [f"{count:,} {DEBRIS[kind][count != 1]}" for kind, count in counts]:
+            log.info(f"Cleaned up {', '.join(cleaned)}{where}.")
+        dropped = self._batcher.removed.items()
+        if removed := [counted(count, rule.value) for rule, count in dropped if count and rule.value]:
+            log.info(f"Removed {', '.join(removed)}{where}.")
 
-def read_word_list(path: Path, encoding: str | None = None) -> list[str]:
-    """Words between white space or commas. A line that begins with `# ` is a comment."""
-    with open_input(path) as stream:
-        lines = [line for line in read_lines(stream, display_name(path), encoding) if line[:2] != "# "]
-    entries = " ".join(lines).split()
-    return [word for entry in entries for word in (entry.split(",") if entry.strip(",") else [entry]) if word]
+    def judge_lengths(self, documents: int, tokens: int) -> None:
+        if documents and not self._options.chunk_size and not self._is_mallets:
+            warn_of_few_and_long(documents, tokens / documents)

@@ -32,3 +32,8 @@ def unescape(text: str) -> str:
         return _ESCAPE.sub(lambda found: _MEANT[found[0]], text)
     except KeyError as error:
         raise ValueError(f"{error.args[0]} is not an escape; a backslash is written \\\\") from None
+
+
+def all_unescaped(texts: list[str]) -> list[str]:
+    """The same list, if none has an escape."""
+    return list(map(unescape, texts)) if "\\" in "".join(texts) else texts

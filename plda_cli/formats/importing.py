@@ -9,6 +9,7 @@ import numpy as np
 from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
+from plda_cli.core.parameters import spelled
 from plda_cli.formats.corpus import CorpusWriter, ItemJoiner
 from plda_cli.formats.documents import Reader
 from plda_cli.formats.streams import Path, open_output
@@ -84,8 +85,7 @@ def _summarise(totals: _Totals, reader: Reader, has_holdout: bool) -> None:
         f"Imported {counted(totals.documents, 'document')}, {counted(len(totals.labels), 'label')}, "
         f"{counted(totals.tokens, 'token')}."
     )
-    if removed := [counted(number, rule.value) for rule, number in reader.batcher.removed.items() if number]:
-        log.info(f"Removed {', '.join(removed)}.")
+    reader.summarise()
     if totals.empty:
         log.info(f"Kept {counted(totals.empty, 'empty document')}.")
     if totals.unlabeled:
@@ -93,13 +93,13 @@ def _summarise(totals: _Totals, reader: Reader, has_holdout: bool) -> None:
     if has_holdout:
         log.info(f"Held out {counted(totals.held_out, 'document')}.")
         if totals.held_out in (0, totals.documents):
-            log.warning("one side of the split has no documents; change --holdout or --random-seed")
-    if unread := ", ".join(list(reader.notes.unread_columns)[:20]):
-        if totals.labels:
-            log.info(f"Columns not read: {unread}.")
-        else:
-            log.warning(f"no labels were found; --label-column can name one of these columns: {unread}")
+            choices = f"{spelled('holdout')} or {spelled('random_seed')}"
+            log.warning(f"one side of the split has no documents; change {choices}")
+    if not totals.labels and (unread := ", ".join(list(reader.notes.unread_columns)[:20])):
+        log.warning(f"no labels were found; {spelled('label_column')} can name one of these columns: {unread}")
+    reader.judge_lengths(totals.documents, totals.tokens)
     if not totals.documents:
         log.warning("the input holds no documents")
     elif not totals.tokens:
-        log.warning("the corpus has no tokens; check --text-column, --token-regex and the stop list")
+        choices = f"{spelled('text_column')}, {spelled('token_regex')} and the stop list"
+        log.warning(f"the corpus has no tokens; check {choices}")

@@ -1,33 +1,39 @@
-"""What a word is by default. Stored corpora and models rely on this, so a change needs a new RULES."""
+"""The characters of words, and their one spelling. Stored corpora and models rely on all of this."""
 
 import re
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from plda_cli.core.errors import PldaError
 
 if TYPE_CHECKING:
     import regex
 
 RULES = 1
 
-_LETTER = r"\p{L}\p{Nd}"
 # Apostrophes, underscore, middle dots, Hebrew's geresh and gershayim, soft hyphen, zero-width joiners.
 _JOINERS = "'’_\u00b7\u0387\u05f3\u05f4\u00ad\u200c\u200d\u2060"
-WORD = rf"[{_LETTER}][{_LETTER}\p{{M}}]*+(?:[{_JOINERS}][{_LETTER}\p{{M}}]++)*+"
+UNSPACED_LETTER = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ]]"
 
-_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ"
-UNSPACED_LETTER = rf"[\p{{L}}&&[{_UNSPACED_SCRIPTS}]]"
-_UNSPACED_RUN = rf"(?V1)({UNSPACED_LETTER}[{UNSPACED_LETTER}\p{{M}}]*+)"
+# No words, but they tell the suggester much about a short text: Unicode's block of faces, and some more.
+SIGNS = ("!", "?", *"❤👍👎👏💔💕💯🎉🔥🤔🤣🤦🤷🥰🥺", *map(chr, range(0x1F600, 0x1F650)))
+
+LETTER, MARK, JOINER, UNSPACED, OTHER, WHITE, NEWLINE, HYPHEN, CLAUSE_END, SIGN = range(1, 11)
+_KINDS = {
+    character: kind
+    for kind, characters in [
+        (JOINER, _JOINERS),
+        (WHITE, " \r\u00a0\u2002\u2003\u2009\u202f"),
+        (NEWLINE, "\n"),
+        (HYPHEN, "-\u2010\u2011"),
+        (CLAUSE_END, "\t.,;:()[]|–—…。、，；：।،؛\u037e"),
+        (SIGN, [*SIGNS, *"！？؟"]),
+    ]
+    for character in characters
+}
 
 # Curly apostrophes, soft hyphens, word joiners, Latin ligatures, and full-width and half-width forms.
-_TYPESET = re.compile("[’\u00ad\u2060ﬀ-ﬆ０-９Ａ-Ｚａ-ｚｦ-ﾟ]")
-_PLAIN = {"’": "'", "\u00ad": "", "\u2060": ""}
-
-OTHER, MARK, LETTER, JOINER, UNSPACED = range(1, 6)
+_TYPESET = re.compile("[’\u00ad\u2060\u2010\u2011ﬀ-ﬆ０-９Ａ-Ｚａ-ｚｦ-ﾟ！？؟]")
+_PLAIN = {"’": "'", "\u00ad": "", "\u2060": "", "\u2010": "-", "\u2011": "-", "؟": "?"}
 
 
 @cache
@@ -38,12 +44,12 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
 
 
 def kind_of(character: str) -> int:
-    """A character's part in WORD, for the compiled scanner."""
-    if character in _JOINERS:
-        return JOINER
+    """A word is letters and marks, starting with a letter. A joiner inside it keeps it whole."""
+    if character in _KINDS:
+        return _KINDS[character]
     if character.isascii():
         return LETTER if character.isalnum() else OTHER
-    for kind, pattern in (UNSPACED, _UNSPACED_RUN), (LETTER, WORD), (MARK, r"\p{M}"):
+    for kind, pattern in (UNSPACED, f"(?V1){UNSPACED_LETTER}"), (LETTER, r"[\p{L}\p{Nd}]"), (MARK, r"\p{M}"):
         if compiled(pattern).match(character):
             return kind
     return OTHER
@@ -73,28 +79,14 @@ def respelled(text: str) -> str:
     return composed(_TYPESET.sub(lambda old: _PLAIN.get(old[0], unicodedata.normalize("NFKC", old[0])), text))
 
 
-def spaced(text: str) -> str:
-    """The text with spaces round each word of the scripts that are written without them."""
-    parts = compiled(_UNSPACED_RUN).split(text)
-    if len(parts) == 1:
-        return text
-    try:
-        from icu4py.breakers import WordBreaker
-    except ImportError as error:
-        raise PldaError(
-            "splitting Chinese, Japanese or Thai needs ICU: `pip install icu4py`, "
-            "or split the text yourself and give --token-regex '\\S+'"
-        ) from error
-    parts[1::2] = " ".join(WordBreaker("\n".join(parts[1::2]), "und")).split("\n")
-    return " ".join(parts)
-
-
-@cache
-def splitter_version() -> str:
-    """Which release's dictionaries `spaced` uses, found without loading them."""
-    package = find_spec("icu4py")
-    if package is None or package.origin is None:
-        return "none"
-    # importlib.metadata would add a fifth to the start-up time.
-    records = sorted(Path(package.origin).parent.parent.glob("icu4py-*.dist-info"))
-    return records[-1].stem if records else "icu4py"
+def origins(text: str) -> tuple[list[int], list[int]]:
+    """For each character of the composed text, where the characters that it came from start and end."""
+    starts: list[int] = []
+    ends: list[int] = []
+    for cluster in compiled(r"(?s)\X\p{M}*").finditer(text):
+        start, end = cluster.span()
+        normal = composed(cluster[0])
+        unchanged = normal == cluster[0]
+        starts += range(start, end) if unchanged else [start] * len(normal)
+        ends += range(start + 1, end + 1) if unchanged else [end] * len(normal)
+    return starts, ends

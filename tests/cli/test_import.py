@@ -26,12 +26,13 @@ def test_summary_and_standard_streams(plda, tmp_path):
     done = plda("import", stdin="id,label,text,year\nd1,aa,The 2 x soil,1\n\nd2,,of,2\n")
     assert done.stdout.splitlines()[1:] == ["d1\taa\tsoil", "d2\t\t", "#plda-end"]
     assert done.stderr.splitlines() == [
+        "Read standard input as CSV: ids from 'id'; text from 'text'; labels from 'label', one a cell.",
+        "Columns not read: 'year'.",
         "Skipped 1 blank row.",
         "Imported 2 documents, 1 label, 1 token.",
         "Removed 2 stop words, 1 number, 1 single letter.",
         "Kept 1 empty document.",
         "Kept 1 document with no label.",
-        "Columns not read: year.",
     ]
     assert plda("import", "-i", CLEAN, "-o", "docs.gz", "--quiet").stderr == ""
     assert read_rows(tmp_path / "docs.gz") == read_rows(CLEAN)

@@ -1,0 +1,260 @@
+# Links, addresses, publishers' notices and broken words, and the pass that tries every rule.
+
+include "editing.pxi"
+include "markup.pxi"
+
+cdef enum Action:  # as in text/cleaning.py
+    WHOLE = 1
+    SENTENCE
+    BRACKETED
+    NOTICE
+    BOOK_START
+    BOOK_END
+
+cdef enum:
+    # In bytes. Publishers' sentences are shorter than these; what is longer is taken for the author's text.
+    LONGEST_BRACKET = 100
+    LONGEST_SENTENCE = 300
+    ABBREVIATION = 25  # what follows `B.V. ` or `Co. ` in a publisher's name
+
+cdef u8 TRIGGERS[256]
+for trigger in b"\0<&\\_{}$@/.\n\r[(*\xc2":
+    TRIGGERS[trigger] = True
+
+
+cdef Py_ssize_t remove_link(Edit *edit, Py_ssize_t start, Py_ssize_t at) noexcept nogil:
+    """It runs on from `at`, over accented letters but not over scripts that need no space after it."""
+    cdef const u8 *text = edit.text
+    cdef int depth = 0
+    while 32 < text[at] < 0xE0 and text[at] != 0xC2 and not is_among(text[at], '<>"{}[]\\'):
+        depth += (text[at] == c"(") - (text[at] == c")")
+        if depth < 0:
+            break
+        at += 1
+    while is_among(text[at - 1], ".,!?") and at > start + 1:
+        at -= 1
+    return replace(edit, start, at, LINK, BREAK)
+
+
+cdef Py_ssize_t at_slash(Edit *edit, Py_ssize_t at) noexcept nogil:
+    """`https://...`, `example.org/page`, or a DOI."""
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t start = at, dot = 0, size
+    if text[at - 1] == c":" and text[at + 1] == c"/":
+        for size in range(6, 2, -1):  # the scheme may be stuck to the word before it
+            start = at - size
+            if start >= edit.done and look_up(edit.tables, c":", text + start, size - 1, True):
+                return remove_link(edit, start, at)
+        return 0
+    while start > edit.done and (is_alnum(text[start - 1]) or is_among(text[start - 1], ".-")):
+        start -= 1
+        if text[start] == c"." and not dot:
+            dot = start
+    if dot <= start:
+        return 0
+    if dot == start + 2 and begins(text + start, "10.") and at - dot > 4 and is_doi(text, start, at):
+        size = 5 if start - 5 >= edit.done and begins(text + start - 5, "doi: ") else 4
+        return remove_link(edit, start - size * (start - size >= edit.done and begins(text + start - size, "doi:")), at)
+    return remove_link(edit, start, at) if look_up(edit.tables, c"/", text + dot + 1, at - dot - 1, False) else 0
+
+
+cdef bint is_doi(const u8 *text, Py_ssize_t start, Py_ssize_t slash) noexcept nogil:
+    """Unlike a price such as `10.2500/share`, it does not end with the word after the slash."""
+    cdef u32 registrant = 0
+    cdef Py_ssize_t at = after_letters(text, slash + 1)
+    at += is_among(text[at], ".-")
+    return read_number(text, start + 3, 10, 5, &registrant) == slash and is_alnum(text[at])
+
+
+cdef Py_ssize_t at_address(Edit *edit, Py_ssize_t at) noexcept nogil:
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t start = at, end = at + 1, dot = 0
+    if at - 3 >= edit.done and memcmp(text + at - 3, b"RT @", 4) == 0 and not is_alnum(text[at - 4]):
+        return replace(edit, at - 3, at + 1, PLACEHOLDER, BREAK)
+    while start > edit.done and (is_alnum(text[start - 1]) or is_among(text[start - 1], "._%+-")):
+        start -= 1
+    while is_alnum(text[end]) or (is_among(text[end], ".-") and is_alnum(text[end + 1])):
+        if text[end] == c".":
+            dot = end
+        end += 1
+    if start == at or not dot or end - dot < 3 or after_letters(text, dot + 1) != end:
+        return 0
+    if start - 7 >= edit.done and begins(text + start - 7, "mailto:"):
+        start -= 7
+    return replace(edit, start, end, ADDRESS, BREAK)
+
+
+cdef inline bint may_be_lower(u8 code) noexcept nogil:
+    """A small letter, or a byte of a Latin, Greek or Cyrillic one."""
+    return is_lower(code) or 0x80 <= code < 0xC0 or 0xC3 <= code < 0xD5
+
+
+cdef Py_ssize_t at_line_end(Edit *edit, Py_ssize_t at) noexcept nogil:
+    """Joins `agri-` and `cultural`, but not `well-` and `known`, or `state-of-` and `the-art`."""
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t hyphen = at, right = after_spaces(text, at + 1 + (text[at] == c"\r" and text[at + 1] == c"\n"))
+    cdef Py_ssize_t left, end
+    cdef bint is_soft = False
+    while hyphen > edit.done and text[hyphen - 1] == c" ":
+        hyphen -= 1
+    if text[hyphen - 1] == c"-":
+        hyphen -= 1
+    elif (text[hyphen - 1] == 0xAD or text[hyphen - 1] == 0xAC) and text[hyphen - 2] == 0xC2:
+        hyphen, is_soft = hyphen - 2, True
+    elif hyphen >= 3 and begins(text + hyphen - 3, b"\xe2\x80\x90"):
+        hyphen -= 3
+    else:
+        return 0
+    left, end = hyphen, right
+    while left > 0 and (is_alpha(text[left - 1]) or may_be_lower(text[left - 1])):
+        left -= 1
+    while is_alpha(text[end]) or may_be_lower(text[end]):
+        end += 1
+    if hyphen < edit.done or hyphen - left < 2 or end - right < 2 or 0x80 <= text[left] < 0xC0:
+        return 0
+    if not (may_be_lower(text[right]) or (is_upper(text[hyphen - 1]) and is_upper(text[right + 1]))):
+        return 0
+    if not is_soft and (
+        look_up(edit.tables, c"(", text + left, hyphen - left, True)
+        or look_up(edit.tables, c")", text + right, end - right, True)
+    ):
+        return 0
+    return replace(edit, hyphen, right, BROKEN_WORD, NOTHING)
+
+
+cdef Py_ssize_t after_sentence(Edit *edit, Py_ssize_t start, u32 *legal) noexcept nogil:
+    """Its end, or 0 if it is too long. `legal` gets the highest value of its words."""
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t at = start, end
+    legal[0] = 0
+    while at < start + LONGEST_SENTENCE:
+        if text[at] == 0 or text[at] == c"\n" or text[at] == c"<":
+            return at
+        if text[at] == c"." and is_white(text[at + 1]):
+            return at + 1
+        if begins(text + at, "ltd") and is_upper(text[after_spaces(text, at + 3)]):
+            return at + 3  # some indexes put the notice first, with no full stop
+        end = after_letters(text, at)
+        legal[0] = max(legal[0], look_up(edit.tables, c"*", text + at, end - at, True))
+        at = max(end, at + 1)
+    return 0
+
+
+cdef Py_ssize_t remove_notice(Edit *edit, Py_ssize_t start, Py_ssize_t at) noexcept nogil:
+    """Its sentence, and the next ones for as long as they are legal matter too."""
+    cdef const u8 *text = edit.text
+    cdef bint leads = start == 0 or text[start - 1] == c"\n"
+    cdef u32 legal = 0
+    cdef Py_ssize_t end, further
+    if is_digit(text[at - 1]):  # half of a year, which a name has to follow
+        if read_number(text, at, 10, 3, &legal) != at + 2:
+            return 0
+        if text[at + 2] == c" " and is_lower(text[at + 3]) and not look_up(
+            edit.tables, c"+", text + at + 3, after_letters(text, at + 3) - at - 3, False
+        ):
+            return 0
+    end = after_sentence(edit, at, &legal)
+    if not end:
+        return 0
+    while True:
+        further = after_sentence(edit, end, &legal)
+        if further <= end or (legal <= leads and (leads or further - end >= ABBREVIATION)):
+            return replace(edit, start, end, COPYRIGHT, BREAK)
+        end = further
+
+
+cdef Py_ssize_t after_book_start(const u8 *text, Py_ssize_t at) noexcept nogil:
+    """The line ends with three more stars, though a long title may wrap before them."""
+    cdef Py_ssize_t end = at
+    while text[end] and end < at + LONGEST_SENTENCE:
+        if begins(text + end, "***"):
+            return end + 3
+        end += 1
+    return at
+
+
+cdef Py_ssize_t remove_back_matter(Edit *edit, Py_ssize_t start, Py_ssize_t at) noexcept nogil:
+    """Up to the start of another book in the same text, if there is one."""
+    cdef const char *found = strstr(<const char *>edit.text + at, "START OF TH")
+    at = after_book_start(edit.text, <const u8 *>found - edit.text) if found else edit.size
+    return replace(edit, start, at, GUTENBERG, BREAK)
+
+
+cdef Py_ssize_t at_phrase(Edit *edit, Py_ssize_t start, bint opens_sentence) noexcept nogil:
+    cdef const u8 *text = edit.text
+    cdef const Phrase *phrase
+    cdef u32 head = head_of(text + start)
+    cdef Py_ssize_t number, at
+    for number in range(edit.tables.phrase_count):
+        phrase = edit.tables.phrases + number
+        if phrase.head != head or not (opens_sentence or phrase.anywhere) or not begins(text + start, phrase.text):
+            continue
+        at = start + phrase.size
+        if phrase.action == WHOLE and text[at] != c"(" or phrase.action == SENTENCE and (
+            text[at] == 0 or is_among(text[at], ".\r\n")
+        ):
+            return replace(edit, start, at, PLACEHOLDER, BREAK)
+        if phrase.action == BRACKETED:
+            while text[at] and at < start + LONGEST_BRACKET:
+                at += 1
+                if text[at - 1] == (c")" if text[start] == c"(" else c"]"):
+                    return replace(edit, start, at, PLACEHOLDER, BREAK)
+        elif phrase.action == NOTICE:
+            return remove_notice(edit, start, at)
+        elif phrase.action == BOOK_START:
+            edit.written, edit.done = 0, start
+            return replace(edit, start, after_book_start(text, at), GUTENBERG, BREAK)
+        elif phrase.action == BOOK_END:
+            return remove_back_matter(edit, start, at)
+    return 0
+
+
+cdef Py_ssize_t at_dot(Edit *edit, Py_ssize_t at) noexcept nogil:
+    cdef const u8 *text = edit.text
+    if text[at + 1] == c" ":
+        return at_phrase(edit, after_spaces(text, at + 1), True)
+    if at - 3 >= edit.done and begins(text + at - 3, "www") and is_alnum(text[at + 1]) and not is_alpha(text[at - 4]):
+        return remove_link(edit, at - 3, at)
+    return 0
+
+
+cdef Py_ssize_t apply_rule(Edit *edit, Py_ssize_t at) noexcept nogil:
+    cdef u8 code = edit.text[at]
+    if code == c".":
+        return at_dot(edit, at)
+    if code == c"<":
+        return at_tag(edit, at)
+    if code == c"&":
+        return at_entity(edit, at)
+    if code == c"\\":
+        return at_backslash(edit, at)
+    if code == c"_":
+        return at_underscore(edit, at)
+    if code == c"{" or code == c"}":
+        return at_brace(edit, at)
+    if code == c"$":
+        return at_dollar(edit, at)
+    if code == c"@":
+        return at_address(edit, at)
+    if code == c"/":
+        return at_slash(edit, at)
+    if code == c"\n" or code == c"\r":
+        return at_line_end(edit, at) or at_phrase(edit, after_spaces(edit.text, at + 1), True)
+    return at_phrase(edit, at, False) if code else 0
+
+
+cdef void clean(Edit *edit) noexcept nogil:
+    """Afterwards `done` is 0 if nothing had to change. Otherwise `out` has the `written` bytes."""
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t at
+    edit.done = edit.written = edit.no_tag_before = edit.hidden_braces = edit.depth = 0
+    edit.again = edit.no_comment_ends = edit.no_script_ends = False
+    edit.is_markup = edit.is_tex = edit.has_escapes = UNSURVEYED
+    at = at_phrase(edit, 0, True)
+    while at < edit.size:
+        while not TRIGGERS[text[at]]:
+            at += 1
+        at = apply_rule(edit, at) or at + 1
+    if edit.done:
+        keep_until(edit, edit.size)
+        edit.out[edit.written] = 0
