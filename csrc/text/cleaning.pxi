@@ -18,7 +18,7 @@ cdef enum:
     ABBREVIATION = 25  # what follows `B.V. ` or `Co. ` in a publisher's name
 
 cdef u8 TRIGGERS[256]
-for trigger in b"\0<&\\_{}$@/.\n\r[(*\xc2":
+for trigger in bytearray(b"\0<&\\_{}$@/.\n\r[(*\xc2"):
     TRIGGERS[trigger] = True
 
 
@@ -54,8 +54,11 @@ cdef Py_ssize_t at_slash(Edit *edit, Py_ssize_t at) noexcept nogil:
         return 0
     if dot == start + 2 and begins(text + start, "10.") and at - dot > 4 and is_doi(text, start, at):
         size = 5 if start - 5 >= edit.done and begins(text + start - 5, "doi: ") else 4
-        return remove_link(edit, start - size * (start - size >= edit.done and begins(text + start - size, "doi:")), at)
-    return remove_link(edit, start, at) if look_up(edit.tables, c"/", text + dot + 1, at - dot - 1, False) else 0
+        if start - size >= edit.done and begins(text + start - size, "doi:"):
+            start -= size
+    elif not look_up(edit.tables, c"/", text + dot + 1, at - dot - 1, False):
+        return 0
+    return remove_link(edit, start, at)
 
 
 cdef bint is_doi(const u8 *text, Py_ssize_t start, Py_ssize_t slash) noexcept nogil:
@@ -69,7 +72,7 @@ cdef bint is_doi(const u8 *text, Py_ssize_t start, Py_ssize_t slash) noexcept no
 cdef Py_ssize_t at_address(Edit *edit, Py_ssize_t at) noexcept nogil:
     cdef const u8 *text = edit.text
     cdef Py_ssize_t start = at, end = at + 1, dot = 0
-    if at - 3 >= edit.done and memcmp(text + at - 3, b"RT @", 4) == 0 and not is_alnum(text[at - 4]):
+    if at - 3 >= edit.done and begins(text + at - 3, "rt @") and not is_alnum(text[at - 4]):
         return replace(edit, at - 3, at + 1, PLACEHOLDER, BREAK)
     while start > edit.done and (is_alnum(text[start - 1]) or is_among(text[start - 1], "._%+-")):
         start -= 1
@@ -92,8 +95,8 @@ cdef inline bint may_be_lower(u8 code) noexcept nogil:
 cdef Py_ssize_t at_line_end(Edit *edit, Py_ssize_t at) noexcept nogil:
     """Joins `agri-` and `cultural`, but not `well-` and `known`, or `state-of-` and `the-art`."""
     cdef const u8 *text = edit.text
-    cdef Py_ssize_t hyphen = at, right = after_spaces(text, at + 1 + (text[at] == c"\r" and text[at + 1] == c"\n"))
-    cdef Py_ssize_t left, end
+    cdef Py_ssize_t right = after_spaces(text, at + 1 + (text[at] == c"\r" and text[at + 1] == c"\n"))
+    cdef Py_ssize_t hyphen = at, left, end
     cdef bint is_soft = False
     while hyphen > edit.done and text[hyphen - 1] == c" ":
         hyphen -= 1
@@ -158,7 +161,7 @@ cdef Py_ssize_t remove_notice(Edit *edit, Py_ssize_t start, Py_ssize_t at) noexc
         return 0
     while True:
         further = after_sentence(edit, end, &legal)
-        if further <= end or (legal <= leads and (leads or further - end >= ABBREVIATION)):
+        if further <= end or (legal <= <u32>leads and (leads or further - end >= ABBREVIATION)):
             return replace(edit, start, end, COPYRIGHT, BREAK)
         end = further
 
@@ -187,7 +190,9 @@ cdef Py_ssize_t at_phrase(Edit *edit, Py_ssize_t start, bint opens_sentence) noe
     cdef Py_ssize_t number, at
     for number in range(edit.tables.phrase_count):
         phrase = edit.tables.phrases + number
-        if phrase.head != head or not (opens_sentence or phrase.anywhere) or not begins(text + start, phrase.text):
+        if phrase.head != head or not (opens_sentence or phrase.anywhere):
+            continue
+        if not begins(text + start, phrase.text):
             continue
         at = start + phrase.size
         if phrase.action == WHOLE and text[at] != c"(" or phrase.action == SENTENCE and (
@@ -211,10 +216,12 @@ cdef Py_ssize_t at_phrase(Edit *edit, Py_ssize_t start, bint opens_sentence) noe
 
 cdef Py_ssize_t at_dot(Edit *edit, Py_ssize_t at) noexcept nogil:
     cdef const u8 *text = edit.text
+    if text[at - 1] == c"l" and at - 6 >= edit.done and begins(text + at - 6, " et al"):
+        return replace(edit, at - 5, at + 1, UNCOUNTED, BREAK)
     if text[at + 1] == c" ":
         return at_phrase(edit, after_spaces(text, at + 1), True)
-    if at - 3 >= edit.done and begins(text + at - 3, "www") and is_alnum(text[at + 1]) and not is_alpha(text[at - 4]):
-        return remove_link(edit, at - 3, at)
+    if at - 3 >= edit.done and begins(text + at - 3, "www") and not is_alpha(text[at - 4]):
+        return remove_link(edit, at - 3, at) if is_alnum(text[at + 1]) else 0
     return 0
 
 

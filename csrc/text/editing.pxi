@@ -1,6 +1,11 @@
 # One pass of cleaning over one text: what the rules share. The text is UTF-8 with a zero byte on either side,
 # so that a rule may look about without checking bounds. No replacement is longer than what it replaces.
 
+from libc.string cimport memmove, strchr, strncasecmp, strstr
+
+from textscan cimport little_endian, load, mixed
+
+
 cdef enum Debris:  # as in text/cleaning.py
     LINK, ADDRESS, TAG, SCRIPT, ENTITY, COMMAND, ESCAPE, PLACEHOLDER, COPYRIGHT, GUTENBERG, BROKEN_WORD
     UNCOUNTED
@@ -93,7 +98,9 @@ cdef inline Py_ssize_t after_spaces(const u8 *text, Py_ssize_t at) noexcept nogi
     return at
 
 
-cdef inline Py_ssize_t read_number(const u8 *text, Py_ssize_t at, int base, int most, u32 *number) noexcept nogil:
+cdef inline Py_ssize_t read_number(
+    const u8 *text, Py_ssize_t at, int base, int most, u32 *number
+) noexcept nogil:
     """Reads at most `most` digits, and returns where they end."""
     cdef Py_ssize_t end = at + most
     number[0] = 0

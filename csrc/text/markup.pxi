@@ -81,7 +81,9 @@ cdef Py_ssize_t at_tag(Edit *edit, Py_ssize_t start) noexcept nogil:
         if rest:
             return replace(edit, start, rest, SCRIPT, BREAK)
         edit.no_script_ends = True
-    return replace(edit, start, at + 1, TAG, NOTHING if kind == INLINE_TAG else 32 if kind == SPACING_TAG else BREAK)
+    if kind == INLINE_TAG:
+        return replace(edit, start, at + 1, TAG, NOTHING)
+    return replace(edit, start, at + 1, TAG, SPACE if kind == SPACING_TAG else <int>BREAK)
 
 
 cdef Py_ssize_t after_script(const u8 *text, Py_ssize_t at, Py_ssize_t name, Py_ssize_t size) noexcept nogil:
@@ -191,7 +193,9 @@ cdef Py_ssize_t at_backslash(Edit *edit, Py_ssize_t start) noexcept nogil:
             return replace(edit, start, end, ESCAPE, first)
         if first == c"-" and edit.is_tex:
             return replace(edit, start, end, COMMAND, NOTHING)
-        return end if is_among(first, "{}$") or (first == c"\\" and text[after_letters(text, end)] != c"{" and edit.is_tex) else 0
+        if first == c"\\":  # a line break, unless a command was escaped once too often
+            return end if edit.is_tex and text[after_letters(text, end)] != c"{" else 0
+        return end if is_among(first, "{}$") else 0
     if first == c"u" and read_number(text, start + 2, 16, 4, &code) == start + 6:
         return replace(edit, start, start + 6, ESCAPE, printable(code))
     if not kind and text[end] != c"{" and is_among(first, "nrt"):

@@ -226,7 +226,8 @@ def read_context(
                 stop_words[stopped] = (role >> STOP_SHIFT) - 1
                 stopped += role >> STOP_SHIFT != 0
                 links = LINK_BITS * (is_kept & (role & CUT_AFTER == 0))
-                distance = 1 if role & NEGATES else (distance + (is_kept & (distance != 0))) % (NEGATION_REACH + 1)
+                distance = (distance + (is_kept & (distance != 0))) % (NEGATION_REACH + 1)
+                distance = 1 if role & NEGATES else distance
             stop_offsets[row] = stopped
     return kept
 

@@ -113,7 +113,7 @@ cdef inline u64 other_than_spaces(u64 eight) noexcept nogil:
 
 
 cdef inline bint copy_simple(const u8 *text, u8 *out, u8 case_bit) noexcept nogil:
-    """Copies ASCII letters and digits and blanks the rest, in lanes. False if that is not all there is to do."""
+    """Copies ASCII letters and digits and blanks the rest, in lanes. False if there is more to do."""
     cdef u8 block[BLOCK]
     cdef u8 code, letter, digit, unusual = 0
     cdef int i

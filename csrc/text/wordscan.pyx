@@ -4,12 +4,12 @@ cimport cython
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_Find, PyUnicode_KIND, PyUnicode_READ
 from libc.stdlib cimport calloc, free, realloc
-from libc.string cimport memcmp, memcpy, memmove, memset, strchr, strncasecmp, strstr
+from libc.string cimport memcpy, memset
 
 from scalars cimport i32, i64, u8, u16, u32, u64
 from textscan cimport (
-    ATTACHED, BLOCK, CLAUSE_ENDED, HYPHENATED, LINK_BITS, SPACE, SPACED, SPARE, char_t, copy_simple, find_edges,
-    little_endian, load, mixed, put_utf8, take_utf8,
+    ATTACHED, BLOCK, CLAUSE_ENDED, HYPHENATED, LINK_BITS, SPACE, SPACED, SPARE, char_t, copy_simple,
+    find_edges, put_utf8, take_utf8,
 )
 
 include "buffers.pxi"

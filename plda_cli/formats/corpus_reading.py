@@ -18,7 +18,7 @@ from plda_cli.core.parameters import spelled
 from plda_cli.formats.escapes import all_unescaped
 from plda_cli.formats.lines import MAX_LINE
 from plda_cli.formats.records import Source, shown
-from plda_cli.text.settings import DEFAULTS, differences
+from plda_cli.text.settings import DEFAULTS, completed, differences
 from plda_cli.text.unspaced import warn_of_other_splitter
 
 MAGIC = "#plda-corpus"
@@ -225,12 +225,10 @@ def _parse_header(line: bytes, name: str, number: int) -> Header:
         settings = json.loads(text.decode())
         json.dumps(settings, ensure_ascii=False, allow_nan=False).encode()  # it must be fit to write again
         columns, reading = settings.pop("columns", []), settings.pop("reading", {})
-        if (
-            version in _VERSIONS
-            and columns == list(dict.fromkeys(map(str, columns)))
-            and isinstance(reading, dict)
-        ):
-            return Header(settings, columns, reading, version == _VERSIONS[0])
+        is_sound = columns == list(dict.fromkeys(map(str, columns))) and isinstance(reading, dict)
     except (ValueError, TypeError, AttributeError, RecursionError):
-        pass
-    raise PldaError("the corpus's first line is damaged; import the documents again", name, number)
+        is_sound = False
+    if not is_sound or version not in _VERSIONS:
+        raise PldaError("the corpus's first line is damaged; import the documents again", name, number)
+    completed(settings, name, number)
+    return Header(settings, columns, reading, version == _VERSIONS[0])

@@ -249,7 +249,7 @@ class Reader:
             return
         if self._tokenizer.settings.get("language_told"):
             language = self._tokenizer.settings["language"].title()
-            log.info(f"Took the text for {language}; {spelled('language')} names another language.")
+            log.info(f"Language: {language} (told from the text; {spelled('language')} sets it).")
         counts = sorted(self._batcher.debris.items())
         if cleaned := [f"{count:,} {DEBRIS[kind][count != 1]}" for kind, count in counts]:
             log.info(f"Cleaned up {', '.join(cleaned)}{where}.")

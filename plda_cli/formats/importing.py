@@ -96,7 +96,9 @@ def _summarise(totals: _Totals, reader: Reader, has_holdout: bool) -> None:
             choices = f"{spelled('holdout')} or {spelled('random_seed')}"
             log.warning(f"one side of the split has no documents; change {choices}")
     if not totals.labels and (unread := ", ".join(list(reader.notes.unread_columns)[:20])):
-        log.warning(f"no labels were found; {spelled('label_column')} can name one of these columns: {unread}")
+        log.warning(
+            f"no labels were found; {spelled('label_column')} can name one of these columns: {unread}"
+        )
     reader.judge_lengths(totals.documents, totals.tokens)
     if not totals.documents:
         log.warning("the input holds no documents")

@@ -87,7 +87,7 @@ class Matcher:
             self._met_unspaced = True
             log.warning(
                 f"the token pattern leaves text without spaces unsplit, as in {run[0]}; "
-                f"`plda import` without {spelled('token_regex')} splits it into words"
+                f"the default rules, without {spelled('token_regex')}, split it into words"
             )
 
 

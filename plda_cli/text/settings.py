@@ -27,11 +27,15 @@ DEFAULTS: dict[str, Any] = {
 _DECIDE_NO_TOKEN = {"language_told", "splitter", "negations", "label_lists"}
 
 
-def completed(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """With the defaults filled in. Refuses what is damaged or unknown."""
+def completed(
+    settings: Mapping[str, Any], source: str | None = None, line: int | None = None
+) -> dict[str, Any]:
+    """With the defaults filled in. Refuses what is damaged or unknown, naming where it stands."""
     full = DEFAULTS | dict(settings)
     if full.keys() != DEFAULTS.keys() or full["rules"] not in range(1, RULES + 1):
-        raise PldaError("the tokeniser's settings come from a later version of plda; upgrade it")
+        raise PldaError(
+            "the tokeniser's settings come from a later version of plda; upgrade it", source, line
+        )
     lists = full["stopwords"], full["stop_patterns"], full["negations"]
     if not (
         isinstance(full["pattern"], str | None)
@@ -40,10 +44,10 @@ def completed(settings: Mapping[str, Any]) -> dict[str, Any]:
         and (full["mallet"] is None or (full["pattern"] and mallet.are_sound(full["mallet"])))
         and all(isinstance(items, list) and all(isinstance(item, str) for item in items) for items in lists)
     ):
-        raise PldaError("the tokeniser's settings are damaged; import the documents again")
+        raise PldaError("the tokeniser's settings are damaged; import the documents again", source, line)
     for pattern in filter(None, [full["pattern"], *full["stop_patterns"]]):
         if problem := pattern_problem(pattern, java=full["mallet"] is not None):
-            raise PldaError(f"the pattern {pattern!r} {problem}")
+            raise PldaError(f"the pattern {pattern!r} {problem}", source, line)
     return full
 
 

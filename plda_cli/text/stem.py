@@ -1,6 +1,7 @@
 """Snowball's stemmers."""
 
 from plda_cli.core.errors import UsageError
+from plda_cli.core.parameters import spelled
 
 
 def stems_of(words: list[str], language: str | None) -> list[str]:
@@ -10,6 +11,8 @@ def stems_of(words: list[str], language: str | None) -> list[str]:
     import Stemmer
 
     if language not in Stemmer.algorithms():
-        raise UsageError(f"--stem knows no {language!r}; choose from {', '.join(Stemmer.algorithms())}")
+        raise UsageError(
+            f"{spelled('stem')} knows no {language!r}; choose from {', '.join(Stemmer.algorithms())}"
+        )
     stems = Stemmer.Stemmer(language, 0).stemWords(words)
     return [stem or word for stem, word in zip(stems, words, strict=True)]

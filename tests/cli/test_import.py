@@ -24,12 +24,13 @@ def large(tmp_path):
 
 def test_summary_and_standard_streams(plda, tmp_path):
     done = plda("import", stdin="id,label,text,year\nd1,aa,The 2 x soil,1\n\nd2,,of,2\n")
-    assert done.stdout.splitlines()[1:] == ["d1\taa\tsoil", "d2\t\t", "#plda-end"]
+    assert done.stdout.splitlines()[1:] == ["d1\taa\tsoil\t~0 the", "d2\t\t\t~ of", "#plda-end"]
     assert done.stderr.splitlines() == [
         "Read standard input as CSV: ids from 'id'; text from 'text'; labels from 'label', one a cell.",
         "Columns not read: 'year'.",
         "Skipped 1 blank row.",
         "Imported 2 documents, 1 label, 1 token.",
+        "Language: English (told from the text; --language sets it).",
         "Removed 2 stop words, 1 number, 1 single letter.",
         "Kept 1 empty document.",
         "Kept 1 document with no label.",
@@ -86,7 +87,7 @@ def test_wrong_calls(plda, tmp_path, arguments):
 
 
 def test_a_failure_reaches_the_next_command(plda, large, tmp_path):
-    large.write_text(large.read_text() + "broken\n")
+    large.write_text(large.read_text() * 8 + "broken\n")
     partial = plda("import", "-i", large, status=1).stdout
     assert partial.count("\n") > 1000
     assert "cut short" in plda("import", "-o", "next", stdin=partial, status=1).stderr
@@ -110,7 +111,7 @@ def test_a_full_disk_leaves_the_old_output(large, tmp_path):
 def test_a_closed_pipe_ends_it_quietly(large):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*IMPORT, "-i", large, "-o", "/dev/stdout"], cwd=ROOT, **pipes) as process:
-        assert process.stdout.readline().startswith(b"#plda-corpus 1 {")
+        assert process.stdout.readline().startswith(b"#plda-corpus 2 {")
         process.stdout.close()
         assert process.stderr.read() == b""
 

@@ -56,7 +56,7 @@ def test_corpus_cut_anywhere_is_refused_even_if_another_follows(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (VERSION_1.replace("corpus 1", "corpus 2"), "line 1: .*upgrade"),
+        (VERSION_1.replace("corpus 1", "corpus 3"), "line 1: .*upgrade"),
         (VERSION_1.replace('["year"]', "3"), "line 1: .*damaged"),
         (VERSION_1.replace("\\s", "\\q"), r"line 2: \\q is not an escape"),
         (VERSION_1.replace("d2\t", "d2"), "line 3: the line has 3 fields"),
@@ -135,7 +135,7 @@ def test_a_pipe_cannot_be_shared():
 def test_records_of_ones_own():
     reader = Reader(ReadOptions(), Tokenizer.build(pattern=r"\S+").settings)
     source = Source("mine", iter([("d1", ["a b"], "X-ray x", (), 1)]))
-    assert written(reader.batches([source])).splitlines()[1:] == ["d1\ta\\sb\tx-ray x", "#plda-end"]
+    assert written(reader.batches([source])).splitlines()[1:] == ["d1\ta\\sb\tx-ray x\t~01", "#plda-end"]
 
 
 def test_stop_lists(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
-from plda_cli.text.lexicon import Lexicon, Names
+from plda_cli.text.lexicon import Names, TokenLexicon
 from plda_cli.text.stoplists import CODES, stoplist
 from plda_cli.text.tokenize import Tokenizer
 from tests.formats.reading import messages
@@ -29,8 +29,9 @@ texts = st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_si
 
 def scanned(tokenizer, documents):
     names = Names()
-    lexicon = Lexicon(names, tokenizer.spell)
-    words, offsets = lexicon.resolve(tokenizer.number_forms(documents, lexicon.forms))
+    page = tokenizer.page(documents)
+    page.scan()
+    words, offsets, _ = TokenLexicon(names, tokenizer).tokens(page)
     return [
         [names.strings[word] for word in words[offsets[d] : offsets[d + 1]]] for d in range(len(documents))
     ]
@@ -40,7 +41,7 @@ def scanned(tokenizer, documents):
     ("text", "tokens"),
     [
         ("The ox's yoke isn’t O'Brien's 'own' idea", "ox yoke o'brien idea"),
-        ("state-of-the-art new_york __init__ x-ray", "state art new_york init ray"),
+        ("state-of-the-art new_york __init__ x-ray", "state art new_york init x-ray"),
         ("COVID19 in 2020: 3D, 1,000.5 and ٣٤", "covid19 3d"),
         ("ﬁne hy\u00adphen ＮＨＫ", "fine hyphen nhk"),
         ("İSTANBUL I\u0307zmir ΟΔΟΣ Я м'ясо col·legi", "istanbul izmir οδος м'ясо col·legi"),
@@ -122,7 +123,7 @@ def test_splitting_that_may_differ_is_never_silent():
     assert "icu4py-0.1" in said[0] and "unsplit" in said[1]
 
 
-@pytest.mark.parametrize("change", [{"rules": 2}, {"new": 1}, {"stopwords": 3}, {"pattern": "("}])
+@pytest.mark.parametrize("change", [{"rules": 3}, {"new": 1}, {"stopwords": 3}, {"pattern": "("}])
 def test_unknown_or_damaged_settings_are_refused(change):
     with pytest.raises(PldaError):
         Tokenizer(ENGLISH.settings | change)
@@ -130,4 +131,4 @@ def test_unknown_or_damaged_settings_are_refused(change):
 
 def test_every_language_has_a_stop_list():
     assert all(len(stoplist(language)) > 10 for language in CODES)
-    assert not {"computer", "research", "system"} & set(stoplist("en"))
+    assert not {"computer", "research", "system"} & set(stoplist("english"))
