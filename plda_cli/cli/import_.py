@@ -31,8 +31,8 @@ def command(
 ) -> None:
     """Tokenise documents into a corpus.
 
-    Reads TSV (id, labels, text), CSV, JSON Lines, MALLET's lines, plain lines, and folders with one
-    document per file and one subfolder per label.
+    Reads TSV (id, labels, text), CSV, workbooks, JSON, JSON Lines, Parquet, RIS, BibTeX, fastText's and
+    MALLET's lines, plain lines, and folders with one document per file and one subfolder per label.
 
     \b
       plda import -i docs.csv -o docs.corpus

@@ -68,6 +68,7 @@ class Corpus:
     texts: list[str] | None = None  # only for raw input, and only on request
     context: Context | None = None  # only text that was read by the present rules has one
     reading: dict[str, Any] = field(default_factory=dict)  # how its columns were read, as JSON
+    removed: tuple[str, ...] = ()  # from raw text that was read whole, as in "12 links"
 
     def __len__(self) -> int:
         return len(self.ids)

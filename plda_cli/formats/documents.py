@@ -22,6 +22,7 @@ from plda_cli.formats.raw.sources import open_sources
 from plda_cli.formats.records import Notes, Source
 from plda_cli.formats.streams import Path, display_name
 from plda_cli.formats.tokenizers import TokenizerChoice, read_word_list
+from plda_cli.text.cleaning import DEBRIS
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.settings import context_vocabulary, has_context
 from plda_cli.text.tokenize import Tokenizer
@@ -77,7 +78,7 @@ def read_corpus(
     if model is None and index == 0:
         reader.summarise(" from the first rank's documents" * (count > 1))
         reader.judge_lengths(len(corpus) * count, len(corpus.words) * count)
-    return corpus
+    return replace(corpus, removed=(*reader.cleaned, *reader.dropped))
 
 
 def corpus_of_texts(
@@ -114,7 +115,7 @@ def corpus_of_texts(
     if tokenizer is None:
         reader.summarise()
         reader.judge_lengths(len(corpus), len(corpus.words))
-    return corpus
+    return replace(corpus, removed=(*reader.cleaned, *reader.dropped)) if keep_text else corpus
 
 
 def _for_model(
@@ -241,21 +242,28 @@ class Reader:
     def _context_vocabulary(self) -> list[str]:
         return context_vocabulary(self._settings or {})
 
+    @property
+    def cleaned(self) -> list[str]:
+        return [
+            f"{count:,} {DEBRIS[kind][count != 1]}" for kind, count in sorted(self._batcher.debris.items())
+        ]
+
+    @property
+    def dropped(self) -> list[str]:
+        return [
+            counted(count, rule.value)
+            for rule, count in self._batcher.removed.items()
+            if count and rule.value
+        ]
+
     def summarise(self, where: str = "") -> None:
         """Says what became of raw text."""
-        from plda_cli.text.cleaning import DEBRIS
-
-        if self._tokenizer is None:
-            return
-        if self._tokenizer.settings.get("language_told"):
+        if self._tokenizer and self._tokenizer.settings.get("language_told"):
             language = self._tokenizer.settings["language"].title()
             log.info(f"Language: {language} (told from the text; {spelled('language')} sets it).")
-        counts = sorted(self._batcher.debris.items())
-        if cleaned := [f"{count:,} {DEBRIS[kind][count != 1]}" for kind, count in counts]:
-            log.info(f"Cleaned up {', '.join(cleaned)}{where}.")
-        dropped = self._batcher.removed.items()
-        if removed := [counted(count, rule.value) for rule, count in dropped if count and rule.value]:
-            log.info(f"Removed {', '.join(removed)}{where}.")
+        for verb, things in ("Cleaned up", self.cleaned), ("Removed", self.dropped):
+            if things:
+                log.info(f"{verb} {', '.join(things)}{where}.")
 
     def judge_lengths(self, documents: int, tokens: int) -> None:
         if documents and not self._options.chunk_size and not self._is_mallets:

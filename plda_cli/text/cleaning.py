@@ -1,7 +1,5 @@
 """The names and phrases by which csrc/text/cleaning.pxi knows debris. A change needs new rules for words."""
 
-from html.entities import html5
-
 # What the kernel counts, in its order: the summary's words for one and for several.
 DEBRIS = (
     ("link", "links"),
@@ -100,6 +98,8 @@ _OPENING_A_SENTENCE = {
 
 
 def names() -> dict[str, int]:
+    from html.entities import html5
+
     table = {prefix + name: value for prefix, value, group in _NAMES for name in group.split()}
     table |= {f"&{name[:-1]}": ord(text[0]) for name, text in html5.items() if name[-1] == ";"}
     table |= {f"\\{name}": ord(letter) for name, letter in _LETTERS.items()}

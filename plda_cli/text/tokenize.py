@@ -8,7 +8,7 @@ import numpy as np
 
 from plda_cli._kernels import scan, wordscan
 from plda_cli.core.arrays import Int64s
-from plda_cli.text import stoplists, unspaced, words
+from plda_cli.text import cleaning, stoplists, unspaced, words
 from plda_cli.text.orthography import Orthography
 from plda_cli.text.patterns import MatchedPage, Matcher
 from plda_cli.text.settings import RULES, completed, differences, has_context, pattern_problem
@@ -122,7 +122,5 @@ def starts_of(texts: Sequence[str]) -> Int64s:
 
 @cache
 def _finder(lowercase: bool, clean: bool) -> wordscan.Finder:
-    from plda_cli.text import cleaning
-
     names, phrases = (cleaning.names(), cleaning.phrases()) if clean else ({}, [])
     return wordscan.Finder(words.kind_of, unspaced.icu_functions, words.composed, lowercase, names, phrases)
