@@ -17,7 +17,7 @@ from plda_cli.core.ranking import kept_entries
 from plda_cli.core.threads import Threads
 from plda_cli.text import vocabulary
 from plda_cli.train.consensus import consensus, stability
-from plda_cli.train.cvb0.engine import Cvb0
+from plda_cli.train.cvb0.engine import Cvb0, has_converged
 from plda_cli.train.labels import label_documents
 from plda_cli.train.loop import Run
 from plda_cli.train.memory import require_memory
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 CHAIN_SWEEPS = 30  # topics have their themes by then; the last fit does the polishing
 SAMPLE_TOKENS = 150_000  # a chain sees about so many, but within these shares of the documents:
 LEAST_SHARE, MOST_SHARE = 0.5, 0.9
+EASIER = 8  # the gain at which a fit from given topics stops, against a fresh one; going on only drifts
 FAINTEST = 3e-4  # of a topic's tokens; rarer words are not kept, so that finished chains take little memory
 
 
@@ -55,7 +56,8 @@ def fit_topics(
         start = consensus(chains, word_counts)
     if problem is not sampler.problem or start is not problem.origin:
         sampler = sampler_for(replace(problem, origin=start), threads)
-    run = stages.last(sampler)
+    polishes = start is not None and settings.method == "cvb0" and settings.num_iterations is None
+    run = stages.last(sampler, lambda run: polishes and has_converged([each / EASIER for each in run.curve]))
     topics, *voters = sampler.results()
     if chains or voters:
         topics = replace(topics, stability=stability(topics, chains or voters, word_counts))
@@ -80,7 +82,7 @@ def _searched(problem: Problem, threads: int, stages: Stages) -> Topics | None:
     if searching.search.done:
         return None
     return stages.finished() or stages.early(
-        searching, lambda: _outline(searching.engine), lambda: searching.search.done
+        searching, lambda: _outline(searching.engine), lambda run: searching.search.done
     )
 
 

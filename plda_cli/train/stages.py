@@ -23,6 +23,8 @@ from plda_cli.train.sampler import Sampler, State
 if TYPE_CHECKING:
     from plda_cli.train.checkpoint import Checkpoint
 
+Enough = Callable[[Run], bool]  # asked after each sweep; it ends a fit before its sampler would
+
 
 class Stages:
     def __init__(self, problem: Problem, checkpoint: "Checkpoint | None", watch: Watch) -> None:
@@ -40,7 +42,7 @@ class Stages:
         return self._finished[self._asked - 1]
 
     def early(
-        self, sampler: Sampler, result: Callable[[], Topics], is_enough: Callable[[], bool] = lambda: False
+        self, sampler: Sampler, result: Callable[[], Topics], is_enough: Enough = lambda run: False
     ) -> Topics:
         """One of the fits before the last. Its result is kept in memory and in checkpoints."""
         self._fit(sampler, is_enough, is_last=False)
@@ -49,11 +51,11 @@ class Stages:
         self._asked += 1
         return self._finished[-1]
 
-    def last(self, sampler: Sampler) -> Run:
-        self._fit(sampler, lambda: False, is_last=True)
+    def last(self, sampler: Sampler, is_enough: Enough) -> Run:
+        self._fit(sampler, is_enough, is_last=True)
         return self._run
 
-    def _fit(self, sampler: Sampler, is_enough: Callable[[], bool], is_last: bool) -> None:
+    def _fit(self, sampler: Sampler, is_enough: Enough, is_last: bool) -> None:
         whole, self._sampler = self._whole, sampler
         if self._saved is None:
             self._run = Run(last=sampler.problem.settings.num_iterations)
@@ -65,7 +67,7 @@ class Stages:
             self._saved = None
 
         def after_sweep(run: Run) -> None:
-            if is_enough():
+            if is_enough(run):
                 run.last = len(run.curve)
             whole.curve.append(run.curve[-1])
             if is_last and run.last is not None:
