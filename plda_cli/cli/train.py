@@ -18,6 +18,7 @@ from plda_cli.cli.train_options import FILES, model_options, settings_from
 from plda_cli.core.errors import UsageError
 from plda_cli.core.kinds import KINDS
 from plda_cli.core.log import log
+from plda_cli.core.suggester import Doubt
 from plda_cli.formats.documents import read_corpus
 from plda_cli.formats.model import read_model, write_model
 from plda_cli.formats.options import ReadOptions
@@ -39,6 +40,11 @@ LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no termi
     " Give the old documents with the new.",
 )
 @click.option("--output-doc-topics", metavar="FILE", help="Also write the training documents' topic shares.")
+@click.option(
+    "--output-label-audit",
+    metavar="FILE",
+    help="Also write the labels that are probably wrong or missing, the most doubtful first.",
+)
 @click.option("--output-state", metavar="FILE", help="Also write each token's topic, as MALLET's state file.")
 @click.option(
     "--output-lambda-grid",
@@ -61,6 +67,7 @@ def command(
     output: str,
     input_model: str | None,
     output_doc_topics: str | None,
+    output_label_audit: str | None,
     output_state: str | None,
     output_lambda_grid: str | None,
     checkpoint: str | None,
@@ -84,8 +91,19 @@ def command(
             refuse_unless(
                 settings.kind, "output_lambda_grid", (kind for kind, can in KINDS.items() if can.classifies)
             )
+        if output_label_audit:
+            refuse_unless(
+                settings.kind, "output_label_audit", (kind for kind, can in KINDS.items() if can.suggests)
+            )
         if cluster.rank == 0:
-            written = [output, output_doc_topics, output_state, output_lambda_grid, checkpoint]
+            written = [
+                output,
+                output_doc_topics,
+                output_label_audit,
+                output_state,
+                output_lambda_grid,
+                checkpoint,
+            ]
             check_outputs(written, [*inputs, input_model, *reading.files, *(options[name] for name in FILES)])
         saver = None
         if checkpoint:
@@ -101,12 +119,15 @@ def command(
                 cluster=cluster,
                 checkpoint=saver,
                 watch=watch,
+                audit=bool(output_label_audit),
                 input_model=earlier,
             )
         if cluster.rank == 0:
             write_model(trained.model, output)
         if output_doc_topics:
             _write_doc_topics(trained, output_doc_topics)
+        if output_label_audit and cluster.rank == 0:
+            _write_table(output_label_audit, list(Doubt._fields), trained.audit or ())
         if output_state:
             from plda_cli.train.states import write_trained_state
 

@@ -11,6 +11,7 @@ from plda_cli.core.arrays import Floats, Int64s
 from plda_cli.core.kinds import KINDS, Abilities
 from plda_cli.core.layout import Layout
 from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Suggester
 
 COUNT_UNIT = 1000  # expected counts are kept as whole thousandths of a token
 
@@ -59,6 +60,7 @@ class Model:
     converged: bool | None = None  # False if training reached its cap of sweeps; None if it was not asked to
     reading: dict[str, Any] = field(default_factory=dict)  # the columns and separator of its training file
     similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
+    suggester: Suggester | None = None
     arrays: dict[str, Any] = field(default_factory=dict)  # the form in which Python gave the data, as JSON
     trained: NDArray[np.uint32] | None = None  # its documents, ascending: see core.hashes. None in format 1
 

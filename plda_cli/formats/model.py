@@ -23,6 +23,7 @@ from plda_cli.formats.sections import (
     table_chunks,
 )
 from plda_cli.formats.streams import STILL_COMPRESSED, display_name, open_input, open_output
+from plda_cli.formats.suggester import read_suggester, suggester_chunks
 
 MAGIC = b"#plda-model "
 VERSION = 2
@@ -75,6 +76,7 @@ def _chunks(model: Model) -> Iterator[Chunk]:
         yield from table_chunks("topic-counts", topics.counts)
     yield record("similar-labels", model.similar_labels)
     yield record("trained", None if model.trained is None else model.trained.astype(">u4").tobytes().hex())
+    yield from suggester_chunks(model.suggester)
 
 
 def _model(file: Sections, version: int) -> Model:
@@ -120,6 +122,7 @@ def _model(file: Sections, version: int) -> Model:
     )
     if version > 1:
         model = replace(model, similar_labels=_similar_labels(file, len(labels)), trained=_trained(file))
+        model = replace(model, suggester=read_suggester(file, len(labels)))
     file.end()
     return model
 

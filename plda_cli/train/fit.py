@@ -12,6 +12,7 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import Doubt
 from plda_cli.core.threads import Threads
 from plda_cli.train.chains import fit_topics
 from plda_cli.train.describe import described
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 class Trained:
     model: Model
     sampler: Sampler
+    audit: list[Doubt] | None = None  # on request
 
     def document_shares(self) -> Iterator[tuple[list[str], Int64s, SparseRows]]:
         """The ids, tokens and topic shares of this rank's training documents, in batches."""
@@ -54,10 +56,11 @@ def begin(
     threads: int | None = None,
     cluster: Cluster | None = None,
     input_model: Model | None = None,
+    audit: bool = False,
 ) -> tuple[Prepared, Sampler]:
     """All that comes before a sampler's start. The problem's settings name the chosen method."""
     cluster = cluster or Cluster()
-    prepared = prepare(corpus, settings, Threads(threads or cluster.cores()), cluster)
+    prepared = prepare(corpus, settings, Threads(threads or cluster.cores()), cluster, audit)
     sampler = sampler_for(
         starting_from(input_model, prepared.problem) if input_model else prepared.problem, threads
     )
@@ -82,11 +85,12 @@ def train(
     checkpoint: "Checkpoint | None" = None,
     watch: Watch = lambda run: None,
     input_model: Model | None = None,
+    audit: bool = False,
 ) -> Trained:
     """With an `input_model`, the corpus must have been read for it, and its topics keep their numbers."""
     if checkpoint:
         checkpoint.is_live = True
-    prepared, sampler = begin(corpus, settings, threads, cluster, input_model)
+    prepared, sampler = begin(corpus, settings, threads, cluster, input_model, audit)
     unstemmed = corpus if settings.stem else None  # phrases are shown as they were written
     del corpus  # pruning may have made a copy
     sampler, run, fitted = fit_topics(sampler, threads, checkpoint, watch)
@@ -99,7 +103,7 @@ def train(
             f"{counted(len(run.curve), 'sweep')}: log likelihood {run.curve[-1]:.4f} per token,"
             f" mean alpha {model.topics.alpha.mean():.3g}, beta {model.topics.beta:.3g}"
         )
-    return Trained(model, sampler)
+    return Trained(model, sampler, prepared.labelling.audit)
 
 
 def model_of(prepared: Prepared, chains: list[Topics], curve: list[float]) -> Model:
@@ -122,4 +126,5 @@ def model_of(prepared: Prepared, chains: list[Topics], curve: list[float]) -> Mo
         trained=prepared.trained,
         more_chains=tuple(more_chains),
         reading=problem.corpus.reading,
+        suggester=prepared.labelling.suggester,
     )

@@ -17,11 +17,11 @@ from plda_cli.core.soundness import check_corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.text import vocabulary
-from plda_cli.train.labels import label_documents, with_chosen_labels
+from plda_cli.train.labels import label_documents
 from plda_cli.train.problem import Problem, count_label_words
 from plda_cli.train.settings import MAX_DOCUMENT_TOKENS, Settings
 from plda_cli.train.sizes import starting_layout
-from plda_cli.train.unlabelled import with_open_labels
+from plda_cli.train.unlabelled import Labelling, settle_labels
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,18 @@ class Prepared:
     label_documents: Int64s
     fingerprint: int
     trained: NDArray[np.uint32]
+    labelling: Labelling
 
 
-def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster) -> Prepared:
+def prepare(
+    corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster, audit: bool = False
+) -> Prepared:
     check_corpus(corpus)
     shares = list(cluster.each(document_hashes(corpus)))
     documents = sum(map(len, shares))
     if documents == 0:
         raise PldaError("the input has no documents")
-    never_labelled = corpus.label_counts == 0
-    corpus = with_chosen_labels(corpus, settings, cluster)
+    corpus, labelling = settle_labels(corpus, settings, threads, cluster, audit)
     if not (corpus.label_names or settings.has_latent_topics):
         raise PldaError("there are no labels and no latent topics, so the model would have no topics")
     corpus = vocabulary.with_shared_vocabulary(corpus, cluster)
@@ -52,10 +54,8 @@ def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Clust
     if settings.stem:
         corpus, shown = vocabulary.stemmed(corpus, settings.stem, cluster)
 
-    opened = with_open_labels(corpus, never_labelled, settings, threads, cluster)
-    opens_more, open_labels, open_offsets = opened is not corpus, opened.labels, opened.label_offsets
-    corpus, left_out = _without_closed_documents(corpus, opened.label_counts == 0, settings, cluster)
-    del opened  # pruning may copy the tokens
+    open_labels, open_offsets = labelling.opened or (corpus.labels, corpus.label_offsets)
+    corpus, left_out = _without_closed_documents(corpus, np.diff(open_offsets) == 0, settings, cluster)
     corpus, frequencies = _pruned(corpus, settings, documents, cluster)
     _check_lengths(corpus)
     if empty := _total(corpus.lengths == 0, cluster) - left_out:
@@ -63,7 +63,9 @@ def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Clust
 
     opened = replace(corpus, labels=open_labels, label_offsets=open_offsets)
     own = count_label_words(corpus, cluster), label_documents(corpus, cluster)
-    usable = (count_label_words(opened, cluster), label_documents(opened, cluster)) if opens_more else own
+    usable = own
+    if labelling.opened:
+        usable = count_label_words(opened, cluster), label_documents(opened, cluster)
     first = sum(map(len, shares[: cluster.rank]))
     one_each = Layout(
         corpus.label_names, np.array([*[1] * len(corpus.label_names), settings.has_latent_topics], np.int64)
@@ -72,7 +74,8 @@ def prepare(corpus: Corpus, settings: Settings, threads: Threads, cluster: Clust
     problem = replace(problem, layout=starting_layout(problem))
     shown_words = corpus.vocabulary if shown is None else [shown[stem] for stem in corpus.vocabulary]
     hashes = np.concatenate(shares)
-    return Prepared(problem, corpus, shown_words, *own, int(hashes.sum()), np.sort(shortened(hashes)))
+    trained = np.sort(shortened(hashes))
+    return Prepared(problem, corpus, shown_words, *own, int(hashes.sum()), trained, labelling)
 
 
 def _total(flags: Bools, cluster: Cluster) -> int:
