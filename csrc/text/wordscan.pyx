@@ -111,7 +111,7 @@ cdef class Page:
     cdef bint located
     cdef Buffer source, ends, firsts, lasts, rough, wide
     cdef Buffer cleaned[2]
-    cdef Buffer letters, edges, gaps, offsets, places
+    cdef Buffer letters, edges, gaps, offsets, origins
     cdef i64 counts[16]
     cdef Splitter splitter
     cdef readonly list texts  # as scanned: composed, if they hold a script without spaces
@@ -146,7 +146,7 @@ cdef class Page:
         release(&self.edges)
         release(&self.gaps)
         release(&self.offsets)
-        release(&self.places)
+        release(&self.origins)
 
     cdef int add(self, str text) except -1:
         """Appends the text as UTF-8, and returns whether it holds a script without spaces."""
@@ -180,9 +180,9 @@ cdef class Page:
     def gaps_before(self):
         return copied(&self.gaps)
 
-    def spans(self):
-        """If `located`: the start and the end of each form, in characters of its text."""
-        return memoryview(copied(&self.places)).cast("I").tolist()
+    def places(self):
+        """If `located`: the start and the end of each form as uint32, in characters of its text."""
+        return copied(&self.origins)
 
     def debris(self):
         """How often each rule of cleaning applied."""
@@ -202,7 +202,7 @@ cdef class Page:
         if self.located:
             edges = <u32 *>self.edges.data
             for form in range(first_form, self.gaps.size):
-                place = <u32 *>extend(&self.places, 8)
+                place = <u32 *>extend(&self.origins, 8)
                 place[0] = (<u32 *>self.firsts.data)[edges[2 * form] - base]
                 place[1] = (<u32 *>self.lasts.data)[edges[2 * form + 1] - base - 1]
         return 0

@@ -58,14 +58,14 @@ def chunked(batch: Corpus, size: int, tokenizer: Tokenizer | None) -> Corpus:
 
 
 def _passages(text: str, token_offsets: list[int], tokenizer: Tokenizer) -> list[str]:
-    spans, passages = tokenizer.spans(text), []
-    starts = [0, *(spans[first][1] for first in token_offsets[1:-1]), len(text)]
+    places = tokenizer.places([text])
+    starts = [0, *places[token_offsets[1:-1], 0].tolist(), len(text)]
+    passages: list[str] = []
     for (start, end), (first, last) in zip(pairwise(starts), pairwise(token_offsets), strict=True):
-        passage = Passage(text[start : max(end, spans[last - 1][2] if last else 0)])
-        passage.start = start
-        passage.spans = [(token, begins - start, ends - start) for token, begins, ends in spans[first:last]]
+        passage = Passage(text[start:end])
+        passage.start, passage.places = start, places[first:last] - start
         passages.append(passage)
-    return list(passages)
+    return passages
 
 
 def warn_of_few_and_long(documents: int, mean_length: float) -> None:

@@ -1,30 +1,29 @@
 """Text to tokens, by settings that travel with the corpus and the model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from plda_cli._kernels import scan, wordscan
-from plda_cli.core.arrays import Int64s
+from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.text import cleaning, stoplists, unspaced, words
 from plda_cli.text.orthography import Orthography
 from plda_cli.text.patterns import MatchedPage, Matcher
 from plda_cli.text.settings import RULES, completed, differences, has_context, pattern_problem
 from plda_cli.text.spelling import Dropped, Speller
 
-__all__ = ["Page", "Passage", "Tokenizer", "differences", "pattern_problem"]
+__all__ = ["Page", "Passage", "Tokenizer", "differences", "pattern_problem", "starts_of"]
 
 Page = wordscan.Page | MatchedPage
-Span = tuple[str, int, int]
 
 
 class Passage(str):
-    """A chunk's part of a longer text. It knows its tokens, which may depend on the text round it."""
+    """A chunk's part of a longer text. It knows where its tokens are, which may depend on the text round it."""
 
     start: int  # in the longer text
-    spans: list[Span]
+    places: Int64s  # as `Tokenizer.places` gives them
 
 
 class Tokenizer:
@@ -87,14 +86,17 @@ class Tokenizer:
     def tokens(self, text: str) -> list[str]:
         return [token for token, _, _ in self.spans(text)]
 
-    def spans(self, text: str) -> list[Span]:
+    def spans(self, text: str) -> list[tuple[str, int, int]]:
         """Each kept token with its start and end, in characters of the text as it was given."""
-        if isinstance(text, Passage):
-            return text.spans
-        found = list(self._matcher.located(text) if self._matcher else self._located(text))
-        forms = list(dict.fromkeys(form for form, _, _ in found))
-        tokens = dict(zip(forms, self.spell(forms)[0], strict=True))
-        return [(token, start, end) for form, start, end in found if isinstance(token := tokens[form], str)]
+        tokens, numbers, places = self._located([text])
+        return [
+            (tokens[number], *place) for number, place in zip(numbers.tolist(), places.tolist(), strict=True)
+        ]
+
+    def places(self, texts: Sequence[str]) -> Int64s:
+        """The starts and ends of `spans`, a row for each token of all the texts. It also takes passages."""
+        passages = [text.places for text in texts if isinstance(text, Passage)]
+        return np.concatenate(passages) if passages else self._located(texts)[2]
 
     def _page(self, texts: Sequence[str], located: bool) -> wordscan.Page:
         page = wordscan.Page(self._finder, texts, located)
@@ -103,16 +105,27 @@ class Tokenizer:
             unspaced.warn_of_other_splitter(unspaced.splitter_version(), self.settings.get("splitter"))
         return page
 
-    def _located(self, text: str) -> Iterator[Span]:
-        page, strings = self._page([text], located=True), scan.Strings()
-        page.scan()
-        numbers = memoryview(page.number(strings)[0]).cast("i")
-        places = page.spans()
-        starts, ends = places[::2], places[1::2]
-        if page.texts[0] != text:
-            firsts, lasts = words.origins(text)
-            starts, ends = [firsts[start] for start in starts], [lasts[end - 1] for end in ends]
-        return zip(map(strings.since(0).__getitem__, numbers), starts, ends, strict=True)
+    def _located(self, texts: Sequence[str]) -> tuple[list[str], Int32s, Int64s]:
+        """What the forms stand for, and the number and the place of each that is kept."""
+        strings = scan.Strings()
+        if self._matcher:
+            found = [match for text in texts for match in self._matcher.located(text)]
+            numbers = np.frombuffer(strings.number_lists([(form for form, _, _ in found)])[0], np.int32)
+            places = np.array([match[1:] for match in found], np.int64).reshape(-1, 2)
+        else:
+            page = self._page(texts, located=True)
+            page.scan()
+            rows = page.number(strings)
+            numbers, offsets = np.frombuffer(rows[0], np.int32), np.frombuffer(rows[1], np.int64)
+            places = np.frombuffer(page.places(), np.uint32).astype(np.int64).reshape(-1, 2)
+            for row, (text, scanned) in enumerate(zip(texts, page.texts, strict=True)):
+                if scanned != text:
+                    own = places[offsets[row] : offsets[row + 1]]
+                    starts, ends = map(np.array, words.origins(text))
+                    own[:, 0], own[:, 1] = starts[own[:, 0]], ends[own[:, 1] - 1]
+        tokens = [token if isinstance(token, str) else "" for token in self.spell(strings.since(0))[0]]
+        kept = np.fromiter(map(bool, tokens), bool, len(tokens))[numbers]
+        return tokens, numbers[kept], places[kept]
 
 
 def starts_of(texts: Sequence[str]) -> Int64s:
