@@ -60,7 +60,7 @@ USUAL = {
         '"{T}","A. Writer","On "Tools" and 5" nails",,"{B}","{semi}","Things;Others"',
     ),
     "PubMed": export(
-        "PMID,Title,Authors,Journal/Book,Keywords", '{N},{T} in the open air,"A B, C D.",J,{semi}'
+        "PMID,Title,Authors,Journal/Book,Keywords", '{N},{T} in the open air,"A B, C D, E F, G H, I J, K L, M N, O P.",J,{semi}'
     ),
     "Jira": export("Summary,Issue key,Labels,Labels,Description,Comment", "{T},P-{N},{L},{L2},{B},Done"),
     "Jira through pandas": export(",Summary,Labels,Labels.1,Description", "{N},{T},{L},{L2},{B}"),
@@ -101,6 +101,7 @@ NAMED = {
     "older Qualtrics": export(
         "V1,Q1,Q2,V8,V9", "R_{N},{semi},{B},2014-03-0{N},1", "ResponseID,Clubs?,More,StartDate,Finished"
     ),
+    "long names": export("Name of the person,Clubs that the person is in,Report", 'Ann,"{comma}",{B}'),
     "numbered names": export("v1,v2,v3", "R{N},{semi},{B}"),
     "no header": export("", "2024-03-0{N},{semi},{B}"),
 }

@@ -107,6 +107,10 @@ def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | N
         return True
     if all(map(_is_word, row)) and any(cell.endswith("?") for cell in cells[:-1]):
         return True  # a form's questions
+    # Long names over short values, such as `Club that you belong to` over `chess`.
+    lengths = [word_count(cell) for place, cell in enumerate(row) if _is_phrase_over_words(cell, place, below)]
+    if len(lengths) > 1 or max(lengths, default=0) > 4:
+        return True
     if _DIGITS.search(cells[0]):
         return False
     has_ids = bool(below) and all(_DIGITS.search(other[0]) for other in below)
@@ -117,6 +121,16 @@ def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | N
     if not below or min(map(len, cells[1:])) < 2 or word_count(cells[-1]) > 2:
         return False
     return has_ids or sum(max(map(word_count, other)) > 6 for other in below) > max(len(below) / 2, 2)
+
+
+def _is_phrase_over_words(cell: str, place: int, below: list[list[str]]) -> bool:
+    words = cell.split()
+    if len(below) < 3 or len(words) < 3 or not cell[0].isupper() or cell.endswith((".", "!")):
+        return False
+    values = [other[place].split() for other in below]
+    repeat = 4 * len(set(map(tuple, values))) <= 3 * len(values)
+    are_short = max(map(len, values)) <= (len(words) - 2 if repeat else 1)
+    return are_short and all(set(words).isdisjoint(value) for value in values)
 
 
 def _is_word(cell: str) -> bool:

@@ -21,6 +21,7 @@ OTHER_BODIES = frozenset(
 )
 TEXTS = frozenset([TEXT]) | TITLES | OTHER_TITLES | BODIES | OTHER_BODIES
 USUAL = frozenset([ID]) | LABELS | OTHER_LABELS | TEXTS
+NO_TEXT = re.compile(r"\b(author|citation|reference|affiliation|address|keyword|tag)(e?s)?\b")  # however long
 INDEXES = ("", "unnamed: 0", "index level 0")  # as pandas and R head their row names
 WEB_OF_SCIENCE = {"text_column": ("TI", "AB"), "label_column": ("DE",), "id_column": ("UT",)}
 

@@ -33,9 +33,9 @@ def json_tables(
     head: list[str], rest: Iterator[str], source: str, declared: str, options: ReadOptions, notes: Notes
 ) -> Iterator[Table]:
     """`declared` is the format by an option or by the file's name."""
-    filled = list(islice(filter(str.strip, head), 2))
+    first_line = next(filter(str.strip, head))
     try:
-        is_whole = filled[0].rstrip().endswith(("}", "]")) and _DECODER.decode(filled[0]) is not None
+        is_whole = first_line.rstrip().endswith("}") and _DECODER.decode(first_line) is not None
     except (json.JSONDecodeError, RecursionError):
         is_whole = False
     lines = chain(head, rest)
@@ -52,7 +52,7 @@ def json_tables(
                     "its lists differ in length, so they are no table's columns", source
                 ) from None
     key = _key_of_documents(first[0][1], options)
-    kind = "JSON" if key or not is_whole or isinstance(first[0][1], list) else "JSON Lines"
+    kind = "JSON" if key or not is_whole else "JSON Lines"
     objects = _lifted(_objects(chain(first, values), key, source))
     yield from object_tables(objects, source, kind, options, notes)
 

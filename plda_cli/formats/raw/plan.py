@@ -254,8 +254,9 @@ class Planner:
     def _words(self) -> list[float]:
         """For each column, the mean number of words in the cells that are not empty."""
         means = []
-        for place in range(len(self._keys)):
-            cells = (cells[place] for cells in self._rows if cells[place])
+        for place, key in enumerate(self._keys):
+            is_listing = len(key.split()) < 4 and usual.NO_TEXT.search(key)
+            cells = (cells[place] for cells in ([] if is_listing else self._rows) if cells[place])
             counts = [word_count(string(cell)) for cell, _ in zip(cells, range(_MEASURED_ROWS), strict=False)]
             means.append(sum(counts) / max(len(counts), 1))
         return means

@@ -1,7 +1,6 @@
 """A table's rows as records, by its plan, which is stated in words and kept for a model."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -15,6 +14,7 @@ from plda_cli.formats.records import Notes, Record, Source, listed
 
 # The plan is made from so many rows, or from fewer if they hold so many characters.
 FIRST_ROWS, _FIRST_CHARACTERS = 5_000, 4_000_000
+_SIZED = (str, bytes, list)
 _MISSING_TEXT = MISSING - {"None", "null"}  # those may be someone's whole answer
 
 
@@ -65,7 +65,7 @@ def _first(rows: Iterator[Row]) -> list[Row]:
     first, size = [], 0
     for row in rows:
         first.append(row)
-        size += sum([len(cell) for cell in row[1] if isinstance(cell, str | bytes | list)])
+        size += sum([len(cell) for cell in row[1] if type(cell) in _SIZED])
         if len(first) >= FIRST_ROWS or size >= _FIRST_CHARACTERS:
             break
     return first
@@ -79,8 +79,10 @@ def _drained(rows: list[Row]) -> Iterator[Row]:
 def _label_cells(rows: Iterable[Row], places: Sequence[int]) -> Iterator[Cell]:
     for _, cells in rows:
         for place in places:
-            with suppress(LookupError):  # a short row or a nameless object is reported when it is read
-                yield label_cell(cells[place])
+            try:
+                yield cells[place] if type(cells[place]) is str else label_cell(cells[place])
+            except LookupError:
+                continue  # a short row or a nameless object is reported when it is read
 
 
 def _records(

@@ -143,8 +143,9 @@ def _text(value: Any, table: Table, place: int, line: int | None) -> str:
     if not any(isinstance(item, list | dict) for item in items):
         return "\n".join(string(item) for item in items if item is not None)
     cure = "flatten it, as with jq"
-    if isinstance(value, dict) and value and table.kind.startswith("JSON"):
-        longest = max(value, key=lambda key: len(value[key]) if isinstance(value[key], str) else 0)
+    keys = [key for key in value if type(value[key]) is str] if isinstance(value, dict) else []
+    if keys and table.kind.startswith("JSON"):
+        longest = max(keys, key=lambda key: len(value[key]))
         cure = f"name a key inside it, as in {advised('text_column', f'{table.names[place]}.{longest}')}"
     raise PldaError(
         f"{shown(table.names[place])} is no string or list of strings; {cure}", table.source, line
