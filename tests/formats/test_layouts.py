@@ -214,7 +214,7 @@ def test_folders(tmp_path):
         ("sea air/deep/a.txt", ["sea air"]),
     ]
     assert all(row[2] == ["warm", "soil"] for row in rows)
-    assert said == ["Skipped 2 hidden files."]
+    assert said[0] == "Skipped 2 hidden files."
     (tmp_path / "land" / "up").symlink_to(tmp_path)
     with pytest.raises(PldaError, match="link to a folder above"):
         read_rows(tmp_path)

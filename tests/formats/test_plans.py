@@ -60,7 +60,8 @@ USUAL = {
         '"{T}","A. Writer","On "Tools" and 5" nails",,"{B}","{semi}","Things;Others"',
     ),
     "PubMed": export(
-        "PMID,Title,Authors,Journal/Book,Keywords", '{N},{T} in the open air,"A B, C D, E F, G H, I J, K L, M N, O P.",J,{semi}'
+        "PMID,Title,Authors,Journal/Book,Keywords",
+        '{N},{T} in the open air,"A B, C D, E F, G H, I J, K L, M N, O P.",J,{semi}',
     ),
     "Jira": export("Summary,Issue key,Labels,Labels,Description,Comment", "{T},P-{N},{L},{L2},{B},Done"),
     "Jira through pandas": export(",Summary,Labels,Labels.1,Description", "{N},{T},{L},{L2},{B}"),

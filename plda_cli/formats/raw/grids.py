@@ -9,7 +9,7 @@ from itertools import chain, islice
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.corpus import END
+from plda_cli.formats.corpus_reading import END
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.cells import CellSplitter
 from plda_cli.formats.raw.headers import (

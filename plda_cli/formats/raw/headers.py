@@ -108,8 +108,8 @@ def _stands_out(row: list[str], below: list[list[str]], options: ReadOptions | N
     if all(map(_is_word, row)) and any(cell.endswith("?") for cell in cells[:-1]):
         return True  # a form's questions
     # Long names over short values, such as `Club that you belong to` over `chess`.
-    lengths = [word_count(cell) for place, cell in enumerate(row) if _is_phrase_over_words(cell, place, below)]
-    if len(lengths) > 1 or max(lengths, default=0) > 4:
+    phrases = [place for place, cell in enumerate(row) if _is_phrase_over_words(cell, place, below)]
+    if len(phrases) > 1 or any(word_count(row[place]) > 4 for place in phrases if place < len(row) - 1):
         return True
     if _DIGITS.search(cells[0]):
         return False
@@ -129,7 +129,7 @@ def _is_phrase_over_words(cell: str, place: int, below: list[list[str]]) -> bool
         return False
     values = [other[place].split() for other in below]
     repeat = 4 * len(set(map(tuple, values))) <= 3 * len(values)
-    are_short = max(map(len, values)) <= (len(words) - 2 if repeat else 1)
+    are_short = max(map(len, values)) <= (len(words) - 2 if repeat else min(len(words) - 2, 2))
     return are_short and all(set(words).isdisjoint(value) for value in values)
 
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.corpus import MAGIC, corpus_source
+from plda_cli.formats.corpus_reading import MAGIC, corpus_in, corpus_source
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw.names import asked_for
@@ -84,6 +84,10 @@ def _sources(path: Path, name: str, options: ReadOptions, notes: Notes) -> Itera
             return
         if options.sheet:
             raise UsageError(f"is not a workbook; leave out {spelled('sheet')}", name)
+        if begins_with(stream, MAGIC.encode()):
+            _refuse_for_corpus(options, name)
+            yield corpus_in(stream, name)
+            return
         if begins_with(stream, PARQUET):
             yield from _planned([_parquet_table(stream, path, name)], _keeping_needed(options), notes)
             return
@@ -115,11 +119,8 @@ def _text_sources(
 ) -> Iterable[Source]:
     lines = chain(head, rest)
     if head[0].startswith(MAGIC) or (len(head) == 1 and MAGIC.startswith(head[0])):
-        _refuse_columns(options, name, "a corpus")
-        for option in "label_separator", "label_column":
-            if getattr(options, option):
-                raise UsageError(f"is a corpus, whose labels are settled; leave out {spelled(option)}", name)
-        return [corpus_source(lines, name)]
+        _refuse_for_corpus(options, name)
+        return [corpus_source(lines, name)]  # one that was saved again, or cut short
     layout = _layout(head, name, suffix, options)
     if layout == "lines":
         return [_without_columns(plain_records(lines), name, "plain lines", options)]
@@ -184,6 +185,13 @@ def _without_columns(records: Iterator[Record], name: str, kind: str, options: R
     if options.label_column == (NONE,):
         records = ((id_, (), text, kept, line) for id_, _, text, kept, line in records)
     return Source(name, records)
+
+
+def _refuse_for_corpus(options: ReadOptions, name: str) -> None:
+    _refuse_columns(options, name, "a corpus")
+    for option in "label_separator", "label_column":
+        if getattr(options, option):
+            raise UsageError(f"is a corpus, whose labels are settled; leave out {spelled(option)}", name)
 
 
 def _refuse_columns(options: ReadOptions, name: str, kind: str) -> None:
