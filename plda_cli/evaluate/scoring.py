@@ -9,7 +9,6 @@ import numpy as np
 from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
-from plda_cli.core.fingerprint import fingerprint
 from plda_cli.core.layout import LATENT, Layout
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
@@ -30,6 +29,9 @@ from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.question import group_of
 from plda_cli.infer.shares import carrying
 from plda_cli.infer.topics import empty_topics, top_rows
+from plda_cli.infer.unseen import recognised
+
+REPEATS = 0.1  # of a fair test set may repeat training texts, as short ones do by chance
 
 
 def Options(given: bool = True, seed: int = 1) -> ScoreOptions:
@@ -74,13 +76,13 @@ def evaluate(
     found = [entrant.scores for entrant in run.entrants]
     if not any(scores.values for scores in found):
         raise PldaError("no measure applies to these documents; give more text that the model knows")
-    if any({"perplexity", "accuracy"} & scores.values.keys() for scores in found) and fingerprint(corpus) in (
-        model.fingerprint for model in models
-    ):
-        log.warning(
-            "these are the training documents, so perplexity and label scores are too good; "
-            "score documents that were held out"
-        )
+    if any({"perplexity", "accuracy"} & scores.values.keys() for scores in found):
+        seen = max(int(marks.sum()) for model in models for _, marks in recognised(model, [corpus]))
+        if seen > REPEATS * len(corpus):
+            log.warning(
+                f"{seen:,} of these {len(corpus):,} are training documents, so perplexity and label scores "
+                "are too good; score documents that were held out"
+            )
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from plda_cli.formats.positions import in_order, without_time
 from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of, ratio
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.question import BY_LABELS, Question, group_of
-from plda_cli.infer.shares import by_group, carrying, first_columns, share_names
+from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.tallies import RunningSum, Tally, summed
 
@@ -54,17 +55,17 @@ def sum_by_group(inference: Inference, batches: Iterable[Corpus], question: Ques
 
 def sum_by_groups(inference: Inference, batches: Iterable[Corpus], questions: list[Question]) -> list[Groups]:
     """Fits each document once for all the questions, and not at all if none is about it."""
-    summers = [_Summer(inference, question.settled(inference.model)) for question in questions]
+    questions = [question.settled(inference.model) for question in questions]
+    summers = [_Summer(inference, question) for question in questions]
 
     def tallies_of(part: Part) -> list[Tally | None]:
         masks = [summer.chosen(part.documents) for summer in summers]
-        fit = _Fit(
-            inference, part.documents, np.logical_or.reduce(masks), [each.question for each in summers]
-        )
+        fit = _Fit(inference, part, np.logical_or.reduce(masks))
         return [summer.tally(part, fit, chosen) for summer, chosen in zip(summers, masks, strict=True)]
 
     sums = [RunningSum() for _ in summers]
-    for tallies in inference.map(tallies_of, batches):
+    recognise = any(question.measures_borrowing for question in questions)
+    for tallies in inference.map(tallies_of, batches, recognise=recognise):
         for running, tally in zip(sums, tallies, strict=True):
             if tally:
                 running.add(tally)
@@ -72,25 +73,33 @@ def sum_by_groups(inference: Inference, batches: Iterable[Corpus], questions: li
 
 
 class _Fit:
-    """What the model says of the `wanted` documents of a part."""
+    """What the model says of the `wanted` documents of a part. Nothing is fitted twice, or unasked."""
 
-    def __init__(
-        self, inference: Inference, every: Documents, wanted: Bools, questions: list[Question]
-    ) -> None:
-        if not wanted.any():
-            return
-        answers, model = inference.answers, inference.model
-        documents = every if wanted.all() else every.select(wanted)
-        self.documents, self.places = documents, offsets_of(wanted)
-        forms = {question.untransformed for question in questions if question.by == "topic"}
-        self.topics = {
-            untransformed: answers.topic_shares(documents, untransformed) for untransformed in forms
-        }
-        if self.topics and not model.abilities.classifies:
-            self.labels = by_group(self.topics[False], model.layout)[0]
-        else:
-            self.labels = answers.label_shares(documents)
-        self.breadth = breadth_of(self.labels, documents)
+    def __init__(self, inference: Inference, part: Part, wanted: Bools) -> None:
+        self._inference, self._trained = inference, part.trained[wanted]
+        self.documents = part.documents if wanted.all() else part.documents.select(wanted)
+        self.places = offsets_of(wanted)
+        self._topics: dict[bool, SparseRows] = {}
+
+    def topics(self, untransformed: bool) -> SparseRows:
+        if untransformed not in self._topics:
+            self._topics[untransformed] = self._inference.answers.topic_shares(self.documents, untransformed)
+        return self._topics[untransformed]
+
+    @cached_property
+    def labels(self) -> SparseRows:
+        model = self._inference.model
+        if self._topics and not model.abilities.classifies:
+            return by_group(self.topics(False), model.layout)[0]
+        return self._inference.answers.label_shares(self.documents)
+
+    @cached_property
+    def unseen_labels(self) -> SparseRows:
+        return unseen_shares(self._inference, self.documents, self._trained) if self._trained.any() else self.labels
+
+    @cached_property
+    def breadth(self) -> Breadth:
+        return breadth_of(self.unseen_labels, self.documents)
 
 
 class _Summer:
@@ -128,11 +137,10 @@ class _Summer:
         """For these documents of the fit, the totals up to BORROWABLE, and the tokens of each column."""
         question, width = self.question, len(self._columns)
         if question.by == "topic":
-            shares = fit.topics[question.untransformed]
+            shares = fit.topics(question.untransformed)
         else:
-            shares = first_columns(
-                loans_of(fit.labels, fit.documents) if question.borrowed else fit.labels, width
-            )
+            shares = loans_of(fit.unseen_labels, fit.documents) if question.borrowed else fit.labels
+            shares = first_columns(shares, width)
         if len(rows) < len(shares):
             shares = rows_of(shares, rows)
         if topics := self._topics:

@@ -91,6 +91,12 @@ class Question:
         """Whether the documents' own labels bear on the answer."""
         return self.given or self.by == "document" or self.column is not None
 
+    @property
+    def measures_borrowing(self) -> bool:
+        """Then a training document, whose words were fitted to its own labels, is answered as if it were new."""
+        has_breadth = self.by == "document" or (self.group_by is not None and not self.intervals)
+        return self.borrowed or (has_breadth and not self.given)
+
     def gives_probabilities(self, model: Model) -> bool:
         return self.top is not None and self.by == "label" and has_probabilities(model)
 

@@ -1,6 +1,7 @@
 """Every answer of `plda infer` as plain rows."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from plda_cli.infer.borrowing import Breadth, breadth_of
 from plda_cli.infer.groups import Groups, sum_by_group
 from plda_cli.infer.intervals import intervals_of, trends_of
 from plda_cli.infer.question import Question
-from plda_cli.infer.shares import label_sets, share_names, shares_of, top_shares
+from plda_cli.infer.shares import label_sets, share_names, shares_of, top_shares, unseen_shares
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.topics import short_names
 
@@ -45,7 +46,8 @@ def answer_table(inference: Inference, batches: Iterable[Corpus], question: Ques
             return trend_table(inference, groups, question)
         return (interval_table if question.intervals else group_table)(groups, question.top)
     header, rows_of = _by_document(inference, question)
-    return Table(header, (row for rows in inference.map(rows_of, batches) for row in rows))
+    parts = inference.map(rows_of, batches, recognise=question.measures_borrowing)
+    return Table(header, chain.from_iterable(parts))
 
 
 def _by_document(inference: Inference, question: Question) -> tuple[list[str], Callable[[Part], list[Any]]]:
@@ -58,7 +60,7 @@ def _by_document(inference: Inference, question: Question) -> tuple[list[str], C
         return list(zip(part.ids, label_sets(inference, question, part.documents), strict=True))
 
     def breadths(part: Part) -> list[Any]:
-        breadth = breadth_of(inference.answers.label_shares(part.documents), part.documents)
+        breadth = breadth_of(unseen_shares(inference, part.documents, part.trained), part.documents)
         return list(zip(part.ids, part.documents.lengths.tolist(), *map(cells_of, breadth), strict=True))
 
     def wide(part: Part) -> list[Any]:

@@ -16,6 +16,7 @@ from plda_cli.infer.documents import Documents
 from plda_cli.infer.predictions import label_scores, predicted_labels
 from plda_cli.infer.question import Question
 from plda_cli.infer.stream import Inference
+from plda_cli.infer.unseen import as_unseen
 
 
 def share_names(inference: Inference, question: Question) -> list[str]:
@@ -48,6 +49,11 @@ def all_shares(inference: Inference, batches: Iterable[Corpus], question: Questi
     question = question.settled(inference.model)
     parts = inference.map(lambda part: shares_of(inference, question, part.documents), batches)
     return stacked(list(parts), len(share_names(inference, question)))
+
+
+def unseen_shares(inference: Inference, documents: Documents, trained: Bools) -> SparseRows:
+    """Label shares, with those of the `trained` documents as they would be had the model not seen them."""
+    return inference.answers.label_shares(as_unseen(inference.model, documents, trained))
 
 
 def by_group(topic_shares: SparseRows, layout: Layout) -> tuple[SparseRows, Int64s]:

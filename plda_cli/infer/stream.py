@@ -3,14 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
+from itertools import repeat
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
+from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads
 from plda_cli.infer.documents import Coverage, Documents, ranges_of
 from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.question import Question
+from plda_cli.infer.unseen import recognised
 
 Result = TypeVar("Result")
 
@@ -22,6 +27,7 @@ class Part(NamedTuple):
     rows: slice
     documents: Documents
     first: int  # its first document's number in the whole input
+    trained: Bools  # the training documents, if `Inference.map` was asked to recognise them
 
     @property
     def ids(self) -> list[str]:
@@ -75,17 +81,19 @@ class Inference:
         ]
 
     def map(
-        self, work: Callable[[Part], Result], batches: Iterable[Corpus], width: int = 0
+        self, work: Callable[[Part], Result], batches: Iterable[Corpus], width: int = 0, recognise: bool = False
     ) -> Iterator[Result]:
         """`width` is the number of results that `work` makes for a document, where that is large."""
-        return self._threads.stream(work, self._parts(batches, max(width, self.answers.width)))
+        marked = recognised(self.model, batches) if recognise else zip(batches, repeat(None))
+        return self._threads.stream(work, self._parts(marked, max(width, self.answers.width)))
 
-    def _parts(self, batches: Iterable[Corpus], width: int) -> Iterator[Part]:
+    def _parts(self, batches: Iterable[tuple[Corpus, Bools | None]], width: int) -> Iterator[Part]:
         first = 0
-        for batch in batches:
+        for batch, trained in batches:
             documents = self.matcher.match(batch)
             self.coverage.add(batch, documents, self.matcher)
             for start, stop in ranges_of(documents.word_offsets, width):
-                yield Part(batch, slice(start, stop), documents.part(start, stop), first + start)
+                marks = np.zeros(stop - start, bool) if trained is None else trained[start:stop]
+                yield Part(batch, slice(start, stop), documents.part(start, stop), first + start, marks)
                 self._advance(stop - start)
             first += len(batch)

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from plda_cli.cli.main import plda as main
 from plda_cli.formats import tables
-from tests.support import SAMPLE
+from tests.support import ROOT, SAMPLE
 
 TRAIN, TEST = SAMPLE / "train.tsv", SAMPLE / "test.tsv"
 TYPES = ["plda", "pldp", "conditional", "lda", "labeled-lda"]
@@ -210,6 +210,64 @@ def test_scoring_the_training_documents_warns(models):
     assert "Warning" not in run("evaluate", "-m", models / "stemmed", "-i", TEST).stderr
 
 
+@pytest.mark.parametrize("kind", ["plda", "conditional", "labeled-lda"])
+def test_predict_gives_the_sets_that_evaluate_scores(models, kind):
+    given = "-m", models / kind, "-i", TEST
+    truth = [set(line.split("\t")[1].split()) for line in TEST.read_text("utf-8").splitlines()[1:]]
+    found = objects(run("infer", *given, "--predict", "--format", "jsonl"))
+    assert [" ".join(row["labels"]) for row in found] == [row["labels"] for row in rows(run("infer", *given, "--predict"))]
+    pairs = [(own, set(row["labels"])) for own, row in zip(truth, found, strict=True) if own]
+    f1 = sum(2 * len(own & said) for own, said in pairs) / sum(len(own) + len(said) for own, said in pairs)
+    scores = {row["metric"]: float(row["value"]) for row in rows(run("evaluate", *given))}
+    assert scores["micro_f1"] == pytest.approx(f1, abs=1e-6) and scores["micro_f1_commonest"] < 0.5
+
+
+@pytest.mark.parametrize("kind", ["conditional"])
+def test_labels_are_ranked_and_cut_by_their_probability(models, kind):
+    given = "infer", "-m", models / kind, "-i", TEST, "--format", "jsonl"
+    ranked = objects(run(*given, "--top", 4))
+    for row in ranked:
+        values = list(row["probabilities"].values())
+        assert list(row["shares"]) == list(row["probabilities"])
+        assert values == sorted(values, reverse=True) and min(values) > 0
+    likely = [[name for name, value in row["probabilities"].items() if value >= 0.9] for row in ranked]
+    assert [row["labels"] for row in objects(run(*given, "--predict", "--min-probability", 0.9))] == likely
+    assert [list(row["shares"]) for row in objects(run(*given, "--top", 4, "--min-probability", 0.9))] == likely
+
+
+def test_a_released_model_ranks_and_predicts_with_no_probability():
+    given = "infer", "-m", ROOT / "tests" / "fixtures" / "v1-plda.model", "-i", TEST
+    assert list(rows(run(*given, "--top", 2))[0]) == ["id", "tokens", "rank", "name", "share"]
+    assert all(row["labels"] for row in rows(run(*given, "--predict")))
+    assert "no suggester" in run(*given, "--predict", "--min-probability", 0.5, status=2).stderr
+
+
+def test_topics_take_the_users_names(models, tmp_path):
+    (tmp_path / "names").write_text("garden/0\tRoses\ncooking/0\tSame\ntravel/0\tSame\n", encoding="utf-8")
+    given = "infer", "-m", models / "labeled-lda", "-i", TRAIN, "--names", tmp_path / "names"
+    names = {"Roses", "Same (cooking/0)", "Same (travel/0)", "astronomy/0"}
+    assert set(rows(run(*given, "--by", "topic"))[0]) == {"id", "tokens", *names}
+    assert {row["topic"] for row in rows(run(*given, "--by", "word"))} == names
+    assert {row["name"] for row in rows(run(*given, "--by", "topic", "--group-by", "labels", "--intervals"))} == names
+
+
+@pytest.mark.parametrize("kind", ["plda", "conditional"])
+def test_pyldavis_takes_the_export(models, kind):
+    import pyLDAvis
+
+    export = json.loads(run("convert", "-m", models / kind, "-i", TRAIN).stdout)
+    assert len(pyLDAvis.prepare(**export, n_jobs=1).topic_order) == len(export["plot_opts"]["topic_names"])
+
+
+def test_text_without_labels_opens_them_all(models):
+    text = "id\ttext\na\tPrune the roses, then spread compost on the beds.\n"
+    for command in ["infer"], ["evaluate", "--metric", "perplexity"]:
+        given, opened = (
+            run(*command, "-m", models / "labeled-lda", "--labels", labels, stdin=text) for labels in ("given", "all")
+        )
+        assert given.stdout == opened.stdout and "Warning" not in given.stderr
+
+
 @pytest.mark.parametrize(
     ("call", "status", "cause"),
     [
@@ -224,6 +282,14 @@ def test_scoring_the_training_documents_warns(models):
         ("infer -m lda --borrowed --group-by labels", 2, "no labels"),
         ("infer -m plda -i new.csv --group-by month", 1, "give --group-by one of"),
         ("infer -m plda new.csv", 2, "after its own option"),
+        ("infer -m plda --within garden", 2, "--within goes with"),
+        ("infer -m plda --intervals", 2, "--intervals goes with"),
+        ("infer -m plda --predict --top 2", 2, "--predict goes with"),
+        ("infer -m plda --min-probability 0.5", 2, "--min-probability goes with"),
+        ("infer -m plda -i new.csv --trend year --within gardn", 2, "closest are 'garden'"),
+        ("infer -m plda -i new.csv --trend month", 1, "no column 'month'"),
+        ("evaluate -m plda -i new.csv --label gardn", 2, "closest are 'garden'"),
+        ("evaluate -m conditional -i new.csv --metric perplexity", 1, "--variant paper"),
         ("topics -m lda --naive-bayes", 2, "model with labels"),
         ("topics -m lda --similar 2", 2, "model with labels"),
         ("topics -m plda --label gardn", 2, "closest are 'garden'"),

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from plda_cli.core.arrays import offsets_of
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
+from plda_cli.evaluate.baselines import commonest_scores
 from plda_cli.evaluate.coherence import coherence, word_lists
 from plda_cli.evaluate.labels import score_ranking
 from plda_cli.evaluate.scores import ScoreOptions
@@ -148,3 +150,57 @@ def test_a_measure_that_does_not_apply_is_left_out_unless_asked_for():
     for metric in "labels", "htjs":
         with pytest.raises(PldaError, match="need"):
             evaluate([model], corpus, [metric])
+
+
+def test_baselines_are_the_scores_of_the_commonest_labels():
+    rng = np.random.default_rng(0)
+    truth, uses = rng.random((200, 6)) < [0.1, 0.5, 0.2, 0.6, 0.1, 0], np.array([9, 50, 20, 60, 11, 1])
+    labels = SparseRows.from_dense(truth)
+    documents = Documents(np.empty(0, np.int32), offsets_of([0] * 200), labels.columns, labels.offsets)
+    shares = np.tile(uses / uses.sum(), (200, 1))
+    assert commonest_scores(uses, 2, documents) == pytest.approx(scored(shares, truth, shares > 0.3).overall)
+
+
+def test_the_unigram_is_the_perplexity_of_a_single_topic():
+    model = model_of(np.random.default_rng(0).integers(1, 99, (40, 1)), [1], beta=1e-9)
+    found = evaluate([model], corpus_of(random_rows(20)), ["perplexity"])[0].values
+    assert found["perplexity_unigram"] == pytest.approx(found["perplexity"], rel=1e-5)
+
+
+def test_exclusivity_and_distinct_words_leave_out_an_empty_topic():
+    counts = np.array([[600, 0, 0], [300, 100, 0], [100, 0, 0.002], [0, 900, 0.001]])
+    model, corpus = model_of(counts, [2, 1, 0], beta=1e-9), corpus_of([("", "w0 w1"), ("", "w1 w3"), ("", "w2")])
+    (found,) = evaluate([model], corpus, ["coherence"], ScoreOptions(num_top_words=2))
+    first, second, empty = found.rows("topics")
+    assert (first["exclusivity"], second["exclusivity"]) == pytest.approx([(1 + 0.75) / 2, (1 + 0.25) / 2])
+    assert empty["npmi"] < 0 < found.values["npmi"] == pytest.approx((first["npmi"] + second["npmi"]) / 2)
+    expected = {"exclusivity": 0.75, "exclusivity_alike": 0.5, "distinct_words": 0.75, "topics": 2}
+    assert {name: found.values[name] for name in expected} == pytest.approx(expected)
+
+
+def test_one_label_is_scored_by_its_own_documents_topics_and_decisions():
+    model, rows = random_model([3, 2, 1]), random_rows(90)
+    (whole,), (one,) = (evaluate([model], corpus_of(rows), (), ScoreOptions(label=each)) for each in (None, "L1"))
+    (its,) = evaluate([model], corpus_of([row for row in rows if "l1" in row[0]]))
+    for name in "perplexity", "perplexity_unigram", "r_precision", "r_precision_commonest", "labelled_documents":
+        assert one.values[name] == pytest.approx(its.values[name]) != whole.values[name]
+    assert one.rows("labels") == whole.rows("labels")[1:] and one.values["f1"] == one.rows("labels")[0]["f1"]
+    assert one.rows("topics") == whole.rows("topics")[3:5] and one.rows("tags") == whole.rows("tags")[1:]
+    assert one.values["umass"] == pytest.approx(np.mean([row["umass"] for row in one.rows("topics")]))
+
+
+def test_many_top_words_take_the_memory_of_one_topic():
+    rng = np.random.default_rng(0)
+    lists = np.array([rng.permutation(2000)[:1000] for _ in range(12)])
+    words = rng.integers(0, 2000, 5000, np.int32)
+    tracemalloc.start()
+    found = coherence(lists, Documents(words, np.arange(101) * 50, words[:0], np.zeros(101, int)), 2000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6 and (found.npmi < 0).all()
+
+
+@pytest.mark.parametrize("option", [{"num_top_words": 1}, {"max_tag_share": 0}, {"label": 3}, {"given": None}])
+def test_options_check_themselves(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        ScoreOptions(**option)

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -92,3 +95,60 @@ def test_a_terminal_gets_columns_and_no_control_codes():
 def test_the_suffix_picks_the_format():
     assert [table_format(None, name) for name in ("a.CSV", "a.jsonl.gz", "a.txt")] == ["csv", "jsonl", "tsv"]
     assert table_format("tsv", "a.csv") == "tsv"
+
+
+AWKWARD = ['"open', 'in"side', 'shut"', '"both"', "#hash", "it's", "'tis", "a#1", '\\"', "é, ;", "plain"]
+
+
+def awkward_tables(folder, style):
+    """One from the compiled writer, and one with lists. Both have a row for each string."""
+    rows = [[text, [text, "two words"], number] for number, text in enumerate(AWKWARD)]
+    shares, lists = folder / f"shares.{style}", folder / f"lists.{style}"
+    shares.write_text(written(style, None, AWKWARD, AWKWARD, np.eye(len(AWKWARD))), encoding="utf-8")
+    lists.write_bytes(b"".join(table_chunks(["id", "words", "tokens"], rows, style)))
+    return shares, lists
+
+
+@pytest.mark.parametrize("style", ["tsv", "csv"])
+def test_pandas_gets_every_row(tmp_path, style):
+    import pandas as pd
+
+    for path in awkward_tables(tmp_path, style):
+        found = (pd.read_table if style == "tsv" else pd.read_csv)(path)
+        assert list(map(unescape if style == "tsv" else str, found.id)) == AWKWARD
+        assert found.tokens.tolist() == list(range(len(AWKWARD)))
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize(("style", "reader"), [("tsv", "read.delim"), ("csv", "read.csv")])
+def test_r_gets_every_row(tmp_path, style, reader):
+    script = f"for (path in commandArgs(TRUE)) writeLines({reader}(path)$id)"
+    command = ["Rscript", "-e", script, *awkward_tables(tmp_path, style)]
+    found = subprocess.check_output(command, encoding="utf-8", env=os.environ | {"LC_ALL": "C.UTF-8"})
+    assert list(map(unescape if style == "tsv" else str, found.splitlines())) == AWKWARD * 2
+
+
+@pytest.mark.parametrize("last", ["e", "é"])
+def test_csv_has_a_byte_order_mark_if_any_of_it_needs_one(monkeypatch, last):
+    monkeypatch.setattr("plda_cli.formats.tables.HELD_BYTES", 10)
+    cells = ["id", *"abc" * 20, last, "z"]
+    text = b"".join(table_chunks(cells[:1], zip(cells[1:]), "csv"))
+    assert text == "".join(cell + "\n" for cell in cells).encode("ascii" if last == "e" else "utf-8-sig")
+
+
+def test_probabilities_come_last():
+    ranking = Ranking(np.array([0, 2, 2, 3]), np.array([1, 0, 1]), np.array([0, 0.5, 1]), np.array([0.9, 0.2, 1]))
+
+    def lines(style):
+        table = ShareTable(["x", "y"], style, ranked=True, probabilities=True)
+        return b"".join(table.whole([table.ranked_lines("abc", np.arange(3), ranking)])).decode().splitlines()
+
+    assert lines("csv") == [
+        "id,tokens,rank,name,share,probability",
+        *["a,0,1,y,0,0.9", "a,0,2,x,0.5,0.2", "b,1,,,,", "c,2,1,y,1,1"],
+    ]
+    assert lines("jsonl") == [
+        '{"id": "a", "tokens": 0, "shares": {"y": 0, "x": 0.5}, "probabilities": {"y": 0.9, "x": 0.2}}',
+        '{"id": "b", "tokens": 1, "shares": {}, "probabilities": {}}',
+        '{"id": "c", "tokens": 2, "shares": {"y": 1}, "probabilities": {"y": 1}}',
+    ]

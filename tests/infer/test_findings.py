@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plda_cli.core.arrays import offsets_of
+from plda_cli.core.arrays import offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.infer.groups import sum_by_group, sum_by_groups
@@ -15,7 +15,9 @@ from plda_cli.infer.question import Question
 from plda_cli.infer.rows import answer_table
 from plda_cli.infer.stream import Inference
 from tests.models import model_of, random_model
-from tests.support import corpus_of
+from tests.support import corpus_of, planted
+from plda_cli.train.fit import train
+from plda_cli.train.settings import Settings
 
 # Every topic has one word to itself, so a document's shares are its words' and nothing else is in doubt.
 MODEL = model_of(np.eye(8) * 1e4, [4, 3, 1], alpha=1e-4, beta=1e-6)
@@ -199,3 +201,26 @@ def test_sums_by_many_labels_take_about_the_memory_of_their_answer():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 * groups.shares.values.nbytes
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_training_documents_borrow_as_much_as_new_ones(released):
+    corpus, _ = planted([2] * 12, 2, documents=2400, length=20, words=4000, sharpness=0.2)
+    old, new = corpus.select(range(1200)), corpus.select(range(1200, 2400))
+    model = train(old, Settings(topics_per_label=2, latent_topics=2, suggester=not released), threads=1).model
+    model = replace(model, trained=None) if released else model
+
+    def borrowed(documents):
+        return table(documents, model, by="document").borrowed_share.mean()
+
+    shares = table(old, model).set_index("id")[old.label_names].to_numpy(copy=True)
+    shares[row_of_each(old.label_offsets), old.labels] = 0
+    naive, fair, held_out = shares.sum(axis=1).mean(), borrowed(old), borrowed(new)
+    print(naive, fair, held_out)
+    assert abs(fair - held_out) < (held_out - naive) / 5
+    whole = replace(old, columns={"x": [""] * 1200})
+    assert table(whole, model, group_by="x", borrowed=True).borrowed_share[0] == pytest.approx(fair, abs=0.01)
+    if not released:
+        part = table(corpus.select(range(1100, 1300)), model, by="document").borrowed_share
+        assert part[:100].tolist() == table(old, model, by="document").borrowed_share[1100:].tolist()
+        assert part[100:].tolist() == table(new, model, by="document").borrowed_share[:100].tolist()
