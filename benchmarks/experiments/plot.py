@@ -19,8 +19,8 @@ def plot(table: Path, picture: Path) -> None:
             curves.setdefault(NAMES.get(model, model), []).append((int(topics), float(value)))
         else:
             levels[model] = float(value)
-    spec = charts.lines(curves, "topics in all", MEASURES.get(header[2], header[2]), levels)
-    picture.write_bytes(drawing.picture_of(drawing.svg_of(spec), picture.suffix[1:]))
+    chart = charts.lines(curves, "topics in all", MEASURES.get(header[2], header[2]), levels)
+    picture.write_bytes(drawing.file_of(chart, picture.suffix[1:]))
 
 
 if __name__ == "__main__":

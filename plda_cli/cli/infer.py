@@ -15,10 +15,10 @@ from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_batches
 from plda_cli.formats.model import read_model
 from plda_cli.formats.names import read_names
-from plda_cli.formats.tables import table_format
+from plda_cli.formats.tables import ALIGNED, table_format
 from plda_cli.infer.question import BY, BY_LABELS, Question
 from plda_cli.infer.stream import Inference
-from plda_cli.present.share_tables import answer_chunks
+from plda_cli.present.share_tables import answer_chunks, described_topics
 
 MOST_RANKS = 2**31
 
@@ -98,6 +98,8 @@ def command(
     question, names = question.settled(model), read_names(names_path, model.layout)
     if not model.layout.labels and question.by == "label":
         log.warning("this model has no labels, so all is latent; --by topic gives its topics' shares")
+    if style == ALIGNED and question.by == "topic" and question.trend is None:
+        names = described_topics(model) | names
     reading = replace(reading, needed_column=None if question.column == BY_LABELS else question.column)
     batches = read_batches(inputs, reading, model, keep_text=question.by == "word")
     with progress_bar("documents") as advance:

@@ -34,10 +34,6 @@ from plda_cli.infer.unseen import recognised
 REPEATS = 0.1  # of a fair test set may repeat training texts, as short ones do by chance
 
 
-def Options(given: bool = True, seed: int = 1) -> ScoreOptions:
-    return ScoreOptions(given=given, random_seed=seed)
-
-
 class _NotApplicable(PldaError):
     """A measure is left out for this reason, or fails for it if it was asked for."""
 

@@ -48,9 +48,6 @@ class ShareTable:
         more = tables.column_names(names, own) if self._dense else ["rank", "name", "share"]
         self._header = own + more + ["probability"] * probabilities
 
-    def header(self) -> bytes:
-        return tables.header_line(self._header, self._style)
-
     def whole(self, lines: Iterable[bytes]) -> Iterator[bytes]:
         return tables.with_header(self._header, lines, self._style)
 

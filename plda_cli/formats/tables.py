@@ -92,14 +92,10 @@ def pieces(cells: Sequence[str]) -> numtext.Pieces:
     return numtext.Pieces(encoded(joined), offsets_of(list(lengths)))
 
 
-def header_line(names: Sequence[str], style: str) -> bytes:
-    """Nothing for a format that has no header."""
-    return encoded(DELIMITERS[style].join(escaped(names, style)) + "\n") if style in DELIMITERS else b""
-
-
 def with_header(names: Sequence[str], lines: Iterable[bytes], style: str) -> Iterator[bytes]:
     """A whole table, from its finished lines."""
-    chunks = chain([header_line(names, style)], lines)
+    header = DELIMITERS[style].join(escaped(names, style)) + "\n" if style in DELIMITERS else ""
+    chunks = chain([encoded(header)], lines)
     return _marked(chunks) if style == "csv" else chunks
 
 

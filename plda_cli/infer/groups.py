@@ -17,7 +17,7 @@ from plda_cli.formats.positions import in_order, without_time
 from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of, ratio
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.question import BY_LABELS, Question, group_of
-from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares
+from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.tallies import RunningSum, Tally, summed
 
@@ -87,6 +87,11 @@ class _Fit:
         return self._topics[untransformed]
 
     @cached_property
+    def topics_of_words(self) -> SparseRows:
+        model, shares = self._inference.model, self.topics(False)
+        return shares if model.abilities.classifies else without_prior(model, shares, self.documents)
+
+    @cached_property
     def labels(self) -> SparseRows:
         model = self._inference.model
         if self._topics and not model.abilities.classifies:
@@ -95,7 +100,11 @@ class _Fit:
 
     @cached_property
     def unseen_labels(self) -> SparseRows:
-        return unseen_shares(self._inference, self.documents, self._trained) if self._trained.any() else self.labels
+        return (
+            unseen_shares(self._inference, self.documents, self._trained)
+            if self._trained.any()
+            else self.labels
+        )
 
     @cached_property
     def breadth(self) -> Breadth:
@@ -136,7 +145,9 @@ class _Summer:
     def _terms(self, fit: _Fit, rows: Int64s) -> tuple[Floats, SparseRows]:
         """For these documents of the fit, the totals up to BORROWABLE, and the tokens of each column."""
         question, width = self.question, len(self._columns)
-        if question.by == "topic":
+        if self._topics and question.given:
+            shares = fit.topics_of_words
+        elif question.by == "topic":
             shares = fit.topics(question.untransformed)
         else:
             shares = loans_of(fit.unseen_labels, fit.documents) if question.borrowed else fit.labels

@@ -13,6 +13,7 @@ from plda_cli.infer.groups import Groups
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within so many standard deviations
 POOLED_WEIGHT = 1.0  # a group may have missed about one document that is all about a topic
+POOLED_FREEDOM = 40  # degrees that the other groups add; in simulation it centres coverage on 95%
 TAIL = 20  # one document in so many, at each end, lies outside the core of a column's range
 REACH = 1.5  # of the core's half-width: how far from its middle a document has its full weight
 LEAST_ERROR = 1e-7  # of a share, which is fitted in single precision
@@ -57,11 +58,11 @@ def intervals_of(groups: Groups) -> Iterator[tuple[Floats, Floats, Floats]]:
             yield mean + np.nan, mean + np.nan, mean + np.nan
             continue
         dispersion = np.minimum((own + POOLED_WEIGHT * pooled) / (most + POOLED_WEIGHT), 1)
-        yield mean, *_wilson(np.clip(mean, 0, 1), dispersion / size)
+        yield mean, *_wilson(np.clip(mean, 0, 1), dispersion / size * _t_limit(size + POOLED_FREEDOM) ** 2)
 
 
-def _wilson(mean: Floats, per_trial: Floats) -> tuple[Floats, Floats]:
-    pull = Z * Z * per_trial
+def _wilson(mean: Floats, pull: Floats) -> tuple[Floats, Floats]:
+    """`pull` is z² over the number of trials."""
     middle, half = mean + pull / 2, np.sqrt(pull * (mean * (1 - mean) + pull / 4))
     return np.clip((middle - half) / (1 + pull), 0, mean), np.clip((middle + half) / (1 + pull), mean, 1)
 

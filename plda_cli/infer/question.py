@@ -93,7 +93,7 @@ class Question:
 
     @property
     def measures_borrowing(self) -> bool:
-        """Then a training document, whose words were fitted to its own labels, is answered as if it were new."""
+        """Then a training document, which was fitted to its own labels, is answered as if it were new."""
         has_breadth = self.by == "document" or (self.group_by is not None and not self.intervals)
         return self.borrowed or (has_breadth and not self.given)
 

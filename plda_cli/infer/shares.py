@@ -8,10 +8,12 @@ import numpy as np
 from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.layout import Layout
+from plda_cli.core.model import Model
 from plda_cli.core.ranking import highest, kept_entries, ranked_entries
 from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.shares import LEAST_WRITTEN, Ranking
+from plda_cli.infer.borrowing import ratio
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.predictions import label_scores, predicted_labels
 from plda_cli.infer.question import Question
@@ -49,6 +51,17 @@ def all_shares(inference: Inference, batches: Iterable[Corpus], question: Questi
     question = question.settled(inference.model)
     parts = inference.map(lambda part: shares_of(inference, question, part.documents), batches)
     return stacked(list(parts), len(share_names(inference, question)))
+
+
+def without_prior(model: Model, theta: SparseRows, documents: Documents) -> SparseRows:
+    """Topic shares within given labels as parts of the words alone.
+
+    The prior steadies one document's shares, but it would pull every group to the mean and flatten slopes.
+    """
+    rows = row_of_each(theta.offsets)
+    alpha = model.topics.alpha[theta.columns] * (np.diff(documents.label_offsets) > 0)[rows]
+    tokens = np.maximum(theta.values * (documents.lengths[rows] + np.bincount(rows, alpha)[rows]) - alpha, 0)
+    return replace(theta, values=ratio(tokens, np.bincount(rows, tokens)[rows], 0.0))
 
 
 def unseen_shares(inference: Inference, documents: Documents, trained: Bools) -> SparseRows:

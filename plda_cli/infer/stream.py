@@ -81,7 +81,11 @@ class Inference:
         ]
 
     def map(
-        self, work: Callable[[Part], Result], batches: Iterable[Corpus], width: int = 0, recognise: bool = False
+        self,
+        work: Callable[[Part], Result],
+        batches: Iterable[Corpus],
+        width: int = 0,
+        recognise: bool = False,
     ) -> Iterator[Result]:
         """`width` is the number of results that `work` makes for a document, where that is large."""
         marked = recognised(self.model, batches) if recognise else zip(batches, repeat(None))

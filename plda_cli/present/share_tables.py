@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from plda_cli.core.corpus import Corpus
+from plda_cli.core.model import Model
 from plda_cli.core.ranking import highest
 from plda_cli.formats import tables
 from plda_cli.formats.shares import SHOWN, ShareTable, in_words
@@ -12,6 +13,7 @@ from plda_cli.infer.question import Question
 from plda_cli.infer.rows import GROUP_COLUMNS, answer_table, group_starts
 from plda_cli.infer.shares import share_names, shares_of, top_shares
 from plda_cli.infer.stream import Inference, Part
+from plda_cli.infer.topics import short_names
 from plda_cli.present.word_tables import word_table
 
 
@@ -34,6 +36,12 @@ def answer_chunks(
         ):
             rows = ((id_, "; ".join(labels)) for id_, labels in rows)
         yield from tables.table_chunks(header, rows, style)
+
+
+def described_topics(model: Model) -> dict[str, str]:
+    """Names for a reader at a terminal. A file keeps the bare `LABEL/k`, which scripts join on."""
+    pairs = zip(model.layout.topic_names, short_names(model), strict=True)
+    return {topic: f"{topic} ({name})" for topic, name in pairs}
 
 
 def _share_chunks(

@@ -215,7 +215,9 @@ def test_predict_gives_the_sets_that_evaluate_scores(models, kind):
     given = "-m", models / kind, "-i", TEST
     truth = [set(line.split("\t")[1].split()) for line in TEST.read_text("utf-8").splitlines()[1:]]
     found = objects(run("infer", *given, "--predict", "--format", "jsonl"))
-    assert [" ".join(row["labels"]) for row in found] == [row["labels"] for row in rows(run("infer", *given, "--predict"))]
+    assert [" ".join(row["labels"]) for row in found] == [
+        row["labels"] for row in rows(run("infer", *given, "--predict"))
+    ]
     pairs = [(own, set(row["labels"])) for own, row in zip(truth, found, strict=True) if own]
     f1 = sum(2 * len(own & said) for own, said in pairs) / sum(len(own) + len(said) for own, said in pairs)
     scores = {row["metric"]: float(row["value"]) for row in rows(run("evaluate", *given))}
@@ -232,7 +234,9 @@ def test_labels_are_ranked_and_cut_by_their_probability(models, kind):
         assert values == sorted(values, reverse=True) and min(values) > 0
     likely = [[name for name, value in row["probabilities"].items() if value >= 0.9] for row in ranked]
     assert [row["labels"] for row in objects(run(*given, "--predict", "--min-probability", 0.9))] == likely
-    assert [list(row["shares"]) for row in objects(run(*given, "--top", 4, "--min-probability", 0.9))] == likely
+    assert [
+        list(row["shares"]) for row in objects(run(*given, "--top", 4, "--min-probability", 0.9))
+    ] == likely
 
 
 def test_a_released_model_ranks_and_predicts_with_no_probability():
@@ -248,7 +252,9 @@ def test_topics_take_the_users_names(models, tmp_path):
     names = {"Roses", "Same (cooking/0)", "Same (travel/0)", "astronomy/0"}
     assert set(rows(run(*given, "--by", "topic"))[0]) == {"id", "tokens", *names}
     assert {row["topic"] for row in rows(run(*given, "--by", "word"))} == names
-    assert {row["name"] for row in rows(run(*given, "--by", "topic", "--group-by", "labels", "--intervals"))} == names
+    assert {
+        row["name"] for row in rows(run(*given, "--by", "topic", "--group-by", "labels", "--intervals"))
+    } == names
 
 
 @pytest.mark.parametrize("kind", ["plda", "conditional"])
@@ -263,7 +269,8 @@ def test_text_without_labels_opens_them_all(models):
     text = "id\ttext\na\tPrune the roses, then spread compost on the beds.\n"
     for command in ["infer"], ["evaluate", "--metric", "perplexity"]:
         given, opened = (
-            run(*command, "-m", models / "labeled-lda", "--labels", labels, stdin=text) for labels in ("given", "all")
+            run(*command, "-m", models / "labeled-lda", "--labels", labels, stdin=text)
+            for labels in ("given", "all")
         )
         assert given.stdout == opened.stdout and "Warning" not in given.stderr
 

@@ -169,7 +169,10 @@ def test_the_unigram_is_the_perplexity_of_a_single_topic():
 
 def test_exclusivity_and_distinct_words_leave_out_an_empty_topic():
     counts = np.array([[600, 0, 0], [300, 100, 0], [100, 0, 0.002], [0, 900, 0.001]])
-    model, corpus = model_of(counts, [2, 1, 0], beta=1e-9), corpus_of([("", "w0 w1"), ("", "w1 w3"), ("", "w2")])
+    model, corpus = (
+        model_of(counts, [2, 1, 0], beta=1e-9),
+        corpus_of([("", "w0 w1"), ("", "w1 w3"), ("", "w2")]),
+    )
     (found,) = evaluate([model], corpus, ["coherence"], ScoreOptions(num_top_words=2))
     first, second, empty = found.rows("topics")
     assert (first["exclusivity"], second["exclusivity"]) == pytest.approx([(1 + 0.75) / 2, (1 + 0.25) / 2])
@@ -180,9 +183,17 @@ def test_exclusivity_and_distinct_words_leave_out_an_empty_topic():
 
 def test_one_label_is_scored_by_its_own_documents_topics_and_decisions():
     model, rows = random_model([3, 2, 1]), random_rows(90)
-    (whole,), (one,) = (evaluate([model], corpus_of(rows), (), ScoreOptions(label=each)) for each in (None, "L1"))
+    (whole,), (one,) = (
+        evaluate([model], corpus_of(rows), (), ScoreOptions(label=each)) for each in (None, "L1")
+    )
     (its,) = evaluate([model], corpus_of([row for row in rows if "l1" in row[0]]))
-    for name in "perplexity", "perplexity_unigram", "r_precision", "r_precision_commonest", "labelled_documents":
+    for name in (
+        "perplexity",
+        "perplexity_unigram",
+        "r_precision",
+        "r_precision_commonest",
+        "labelled_documents",
+    ):
         assert one.values[name] == pytest.approx(its.values[name]) != whole.values[name]
     assert one.rows("labels") == whole.rows("labels")[1:] and one.values["f1"] == one.rows("labels")[0]["f1"]
     assert one.rows("topics") == whole.rows("topics")[3:5] and one.rows("tags") == whole.rows("tags")[1:]
@@ -200,7 +211,9 @@ def test_many_top_words_take_the_memory_of_one_topic():
     assert peak < 50e6 and (found.npmi < 0).all()
 
 
-@pytest.mark.parametrize("option", [{"num_top_words": 1}, {"max_tag_share": 0}, {"label": 3}, {"given": None}])
+@pytest.mark.parametrize(
+    "option", [{"num_top_words": 1}, {"max_tag_share": 0}, {"label": 3}, {"given": None}]
+)
 def test_options_check_themselves(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         ScoreOptions(**option)

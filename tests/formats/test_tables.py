@@ -137,7 +137,9 @@ def test_csv_has_a_byte_order_mark_if_any_of_it_needs_one(monkeypatch, last):
 
 
 def test_probabilities_come_last():
-    ranking = Ranking(np.array([0, 2, 2, 3]), np.array([1, 0, 1]), np.array([0, 0.5, 1]), np.array([0.9, 0.2, 1]))
+    ranking = Ranking(
+        np.array([0, 2, 2, 3]), np.array([1, 0, 1]), np.array([0, 0.5, 1]), np.array([0.9, 0.2, 1])
+    )
 
     def lines(style):
         table = ShareTable(["x", "y"], style, ranked=True, probabilities=True)

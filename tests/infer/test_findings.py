@@ -14,10 +14,10 @@ from plda_cli.infer.groups import sum_by_group, sum_by_groups
 from plda_cli.infer.question import Question
 from plda_cli.infer.rows import answer_table
 from plda_cli.infer.stream import Inference
-from tests.models import model_of, random_model
-from tests.support import corpus_of, planted
 from plda_cli.train.fit import train
 from plda_cli.train.settings import Settings
+from tests.models import model_of, random_model
+from tests.support import corpus_of, planted
 
 # Every topic has one word to itself, so a document's shares are its words' and nothing else is in doubt.
 MODEL = model_of(np.eye(8) * 1e4, [4, 3, 1], alpha=1e-4, beta=1e-6)
