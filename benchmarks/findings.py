@@ -31,7 +31,9 @@ def true_shares(years: np.ndarray) -> np.ndarray:
     return MEANS + np.outer(years - (YEARS - 1) / 2, SLOPES)
 
 
-def drawn(rng: np.random.Generator, size: int, length: int, concentration: float) -> tuple[Corpus, np.ndarray]:
+def drawn(
+    rng: np.random.Generator, size: int, length: int, concentration: float
+) -> tuple[Corpus, np.ndarray]:
     """Two labels with the same trends among their topics, and those topics. Lengths are log-normal."""
     topics = rng.dirichlet(np.full(WORDS, 0.03), 2 * OWN + LATENT)
     years, labels = np.arange(2 * size * YEARS) // 2 % YEARS, np.arange(2 * size * YEARS, dtype=np.int32) % 2
@@ -51,7 +53,14 @@ def drawn(rng: np.random.Generator, size: int, length: int, concentration: float
 def coverage(runs: int = 20) -> None:
     """Each run draws a corpus, trains on it, and asks about the same documents."""
     print("documents a group, tokens, concentration: shares covered, slopes covered")
-    for size, length, concentration in (10, 80, 1), (30, 80, 1), (100, 80, 1), (30, 80, 4), (30, 20, 1), (400, 80, 1):
+    for size, length, concentration in (
+        (10, 80, 1),
+        (30, 80, 1),
+        (100, 80, 1),
+        (30, 80, 4),
+        (30, 20, 1),
+        (400, 80, 1),
+    ):
         rng, shares, slopes = np.random.default_rng(size), [], []
         for _ in range(runs):
             corpus, topics = drawn(rng, size, length, concentration)
@@ -78,14 +87,19 @@ def borrowing() -> None:
     for name in REAL:
         corpus = read_corpus([CORPORA / f"{name}.tsv.gz"], ReadOptions())
         corpus = replace(corpus, columns={"all": [""] * len(corpus)})
-        halves = list(map(corpus.select, np.array_split(np.random.default_rng(0).permutation(len(corpus)), 2)))
+        halves = list(
+            map(corpus.select, np.array_split(np.random.default_rng(0).permutation(len(corpus)), 2))
+        )
         found = np.zeros(3)
         for own, other in halves, halves[::-1]:
             model = train(own, Settings()).model
             unaware = replace(model, trained=np.empty(0, np.uint32))
             for at, pair in enumerate([(model, own), (model, other), (unaware, own)]):
                 found[at] += 50 * rows(*pair, group_by="all", borrowed=True)[0]["borrowed_share"]
-        print(f"{name}: {found[0]:.1f}% in training, {found[1]:.1f}% held out, {found[2]:.1f}% uncorrected", flush=True)
+        print(
+            f"{name}: {found[0]:.1f}% in training, {found[1]:.1f}% held out, {found[2]:.1f}% uncorrected",
+            flush=True,
+        )
 
 
 PARTS = {part.__name__: part for part in (coverage, borrowing)}

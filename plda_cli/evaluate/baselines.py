@@ -3,7 +3,7 @@
 import numpy as np
 
 from plda_cli.core.arrays import Int64s, row_of_each
-from plda_cli.evaluate.labels import LEAST_PROBABILITY
+from plda_cli.infer.agreement import LEAST_PROBABILITY
 from plda_cli.infer.documents import Documents
 
 

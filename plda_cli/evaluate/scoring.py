@@ -18,11 +18,12 @@ from plda_cli.core.threads import Threads
 from plda_cli.evaluate import htjs
 from plda_cli.evaluate.baselines import commonest_scores
 from plda_cli.evaluate.coherence import coherence, distinct_share, exclusivity, word_lists
-from plda_cli.evaluate.labels import LabelScores, score_model
+from plda_cli.evaluate.labels import score_model
 from plda_cli.evaluate.perplexity import complete_documents, is_damped
 from plda_cli.evaluate.scores import METRICS, ScoreOptions, Scores, mean_of
 from plda_cli.evaluate.subtags import score_subtags
 from plda_cli.evaluate.yardstick import known_to_all, on_shared_words
+from plda_cli.infer.agreement import LabelScores
 from plda_cli.infer.answers import Answers
 from plda_cli.infer.documents import Coverage, Documents, Matcher
 from plda_cli.infer.factory import answers_for, matcher_for
@@ -39,8 +40,8 @@ class _NotApplicable(PldaError):
 
 
 class _Entrant:
-    def __init__(self, model: Model) -> None:
-        self.model, self.matcher, self.scores = model, matcher_for(model), Scores()
+    def __init__(self, model: Model, scores: Scores) -> None:
+        self.model, self.matcher, self.scores = model, matcher_for(model), scores
         self._answers: dict[bool, Answers] = {}
 
     def answers(self, given: bool) -> Answers:
@@ -87,7 +88,8 @@ class _Evaluation:
         self, models: list[Model], corpus: Corpus, options: ScoreOptions, threads: Threads, asked: bool
     ) -> None:
         self._options, self._threads, self._asked = options, threads, asked
-        self.entrants = list(map(_Entrant, on_shared_words(models)))
+        self.entrants = [_Entrant(model, Scores()) for model in on_shared_words(models)]
+        self._models, self._read = models, corpus
         self._corpus = known_to_all(corpus, models)
         self._labels = list(dict.fromkeys(label for model in models for label in model.layout.labels))
         self._matcher = Matcher([], self._labels)
@@ -144,13 +146,14 @@ class _Evaluation:
             raise _NotApplicable("label scores need a model with labels, and the latent class is none")
         if not len(self._truth.labels):
             raise _NotApplicable("label scores need documents that carry a label of the model")
-        for entrant in self.entrants:
-            if entrant.model.layout.labels:
-                self._score_labels(entrant)
+        # Suggestions are scored as `infer` makes them: by each whole model, from the whole text.
+        for model, entrant in zip(self._models, self.entrants, strict=True):
+            if model.layout.labels:
+                self._score_labels(entrant if model is entrant.model else _Entrant(model, entrant.scores))
 
     def _score_labels(self, entrant: _Entrant) -> None:
         model, scores, truth = entrant.model, entrant.scores, self._truth
-        documents = entrant.matcher.match(self._corpus)
+        documents = entrant.matcher.match(self._read)
         documents = replace(documents, labels=truth.labels, label_offsets=truth.label_offsets)
         numbers = self._matcher.label_numbers(model.layout.labels)
 

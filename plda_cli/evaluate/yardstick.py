@@ -9,7 +9,6 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
 from plda_cli.core.ranking import rows_of
-from plda_cli.infer.documents import without_unknown
 from plda_cli.infer.factory import matcher_for
 
 
@@ -28,10 +27,7 @@ def on_shared_words(models: list[Model]) -> list[Model]:
 def known_to_all(corpus: Corpus, models: list[Model]) -> Corpus:
     """The documents without the tokens that some model does not know."""
     known = np.all([matcher_for(model).word_numbers(corpus.vocabulary) >= 0 for model in models], axis=0)
-    if known.all():
-        return corpus
-    words, offsets = without_unknown(np.where(known[corpus.words], corpus.words, -1), corpus.word_offsets)
-    return replace(corpus, words=words, word_offsets=offsets)
+    return corpus if known.all() else corpus.keeping_tokens(known[corpus.words])
 
 
 def _restricted(model: Model, words: set[str]) -> Model:

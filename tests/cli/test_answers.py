@@ -127,9 +127,11 @@ def test_a_mistyped_command_gets_a_suggestion():
     assert "'train'" in run("trian", status=2).stderr
 
 
-def test_top_ranks_as_many_labels_as_asked_and_changes_no_share(tmp_path):
+def test_top_ranks_as_many_labels_as_asked_unless_they_are_known_to_have_no_chance(tmp_path):
     lines = [f"d{n}\tl{n % 60}\tcommon word{n % 60} word{n % 7} other{n % 11}\n" for n in range(300)]
-    run("train", "--topics-per-label", 1, "-o", tmp_path / "wide", stdin="".join(lines))
+    run("train", "--topics-per-label", 1, "-o", tmp_path / "sure", stdin="".join(lines))
+    assert len(rows(run("infer", "-m", tmp_path / "sure", "--top", 50, stdin=lines[9]))) < 10
+    run("train", "--topics-per-label", 1, "--no-suggester", "-o", tmp_path / "wide", stdin="".join(lines))
     few, many, every = (
         rows(run("infer", "-m", tmp_path / "wide", "--top", top, stdin=lines[9])) for top in (10, 50, 10**30)
     )
@@ -224,7 +226,7 @@ def test_predict_gives_the_sets_that_evaluate_scores(models, kind):
     assert scores["micro_f1"] == pytest.approx(f1, abs=1e-6) and scores["micro_f1_commonest"] < 0.5
 
 
-@pytest.mark.parametrize("kind", ["conditional"])
+@pytest.mark.parametrize("kind", ["plda", "conditional"])
 def test_labels_are_ranked_and_cut_by_their_probability(models, kind):
     given = "infer", "-m", models / kind, "-i", TEST, "--format", "jsonl"
     ranked = objects(run(*given, "--top", 4))

@@ -9,9 +9,9 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
 from plda_cli.evaluate.baselines import commonest_scores
 from plda_cli.evaluate.coherence import coherence, word_lists
-from plda_cli.evaluate.labels import score_ranking
 from plda_cli.evaluate.scores import ScoreOptions
 from plda_cli.evaluate.scoring import evaluate
+from plda_cli.infer.agreement import label_sets, score_ranking
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.topics import top_rows, topic_words
@@ -57,7 +57,11 @@ def test_coherence_matches_gensim(documents):
 def scored(shares, truth, predicted):
     labels = SparseRows.from_dense(truth)
     documents = Documents(np.empty(0, np.int32), offsets_of([0] * len(truth)), labels.columns, labels.offsets)
-    return score_ranking(SparseRows.from_dense(shares), SparseRows.from_dense(shares * predicted), documents)
+    return score_ranking(
+        SparseRows.from_dense(shares),
+        SparseRows.from_dense(shares * predicted),
+        label_sets(documents.labels, documents.label_offsets, shares.shape[1]),
+    )
 
 
 def test_multi_label_scores_match_scikit_learn():
