@@ -19,7 +19,7 @@ from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import display_name
 from plda_cli.formats.tables import table_format
 from plda_cli.present.score_tables import detail_table, summary_table
-from plda_cli.text.tokenize import differences
+from plda_cli.text.settings import differences
 
 
 @click.command("evaluate")
@@ -107,11 +107,12 @@ def command(
                 "train models from one corpus to compare them",
                 display_name(path),
             )
-    corpus = read_corpus(inputs, reading, models[0])
+    threads = num_threads or available_cores()
+    corpus = read_corpus(inputs, reading, models[0], threads=threads)
     metrics = (DETAILS[details][0],) if details else metrics
     asked = ScoreOptions(given=labels == "given", modelled_labels=modelled, **options)
     with progress_bar("measures", len(set(metrics or METRICS))) as advance:
-        scores = evaluate(models, corpus, metrics, asked, Threads(num_threads or available_cores()), advance)
+        scores = evaluate(models, corpus, metrics, asked, Threads(threads), advance)
     names = [os.path.basename(display_name(path)) for path in model_paths]
     if len(set(names)) < len(names):
         names = [f"{number}:{name}" for number, name in enumerate(names, 1)]

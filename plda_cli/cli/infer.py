@@ -101,10 +101,9 @@ def command(
     if style == ALIGNED and question.by == "topic" and question.trend is None:
         names = described_topics(model) | names
     reading = replace(reading, needed_column=None if question.column == BY_LABELS else question.column)
-    batches = read_batches(inputs, reading, model, keep_text=question.by == "word")
+    threads = num_threads or available_cores()
+    batches = read_batches(inputs, reading, model, keep_text=question.by == "word", threads=threads)
     with progress_bar("documents") as advance:
-        inference = Inference.asked(
-            model, question, Threads(num_threads or available_cores()), advance, names
-        )
+        inference = Inference.asked(model, question, Threads(threads), advance, names)
         write_chunks(output, answer_chunks(inference, batches, question, style))
     inference.coverage.report(labels_matter=question.uses_labels)

@@ -8,7 +8,7 @@ import numpy as np
 from plda_cli.core.arrays import Int64s, row_of_each
 from plda_cli.infer.answers import Attribution
 from plda_cli.infer.stream import Inference, Part
-from plda_cli.text.tokenize import Tokenizer
+from plda_cli.text.tokenize import Tokenizer, starts_of
 
 CREDIT_COLUMNS = [
     "id",
@@ -35,6 +35,13 @@ class Tokens(NamedTuple):
     texts: list[str] | None
     credit: Attribution
 
+    @property
+    def spans_in_documents(self) -> Int64s | None:
+        """`spans` count from the start of `texts`, which for a chunk is not that of its document."""
+        if self.spans is None or self.texts is None:
+            return None
+        return self.spans + np.repeat(starts_of(self.texts), np.diff(self.offsets))
+
 
 def tokens_of(inference: Inference, part: Part) -> Tokens:
     batch = part.batch
@@ -46,9 +53,7 @@ def tokens_of(inference: Inference, part: Part) -> Tokens:
     positions = known - (offsets - offsets[0])[row_of_each(ours)]
     texts, spans = batch.texts and batch.texts[part.rows], None
     if texts:
-        tokenizer = Tokenizer(inference.model.tokenizer)
-        places = [span[1:] for text in texts for span in tokenizer.spans(text)]
-        spans = np.array(places, np.int64).reshape(-1, 2)[known].T.copy()
+        spans = Tokenizer(inference.model.tokenizer).places(texts)[known].T.copy()
     credit = inference.answers.attribute(part.documents)
     return Tokens(part.ids, ours, positions, vocabulary, words[known], spans, texts, credit)
 
@@ -57,7 +62,8 @@ def credit_rows(inference: Inference, part: Part) -> list[tuple[Any, ...]]:
     """The cells under CREDIT_COLUMNS, for each known token. A document with none still has a row."""
     tokens, layout = tokens_of(inference, part), inference.model.layout
     labels, topics = layout.group_names, inference.topic_names()
-    spans = [[None] * len(tokens.words)] * 2 if tokens.spans is None else tokens.spans.tolist()
+    places = tokens.spans_in_documents
+    spans = [[None] * len(tokens.words)] * 2 if places is None else places.tolist()
     credits = [
         (labels[layout.topic_groups[topic]], topics[topic], *odds) if topic >= 0 else (None,) * 4
         for topic, *odds in zip(*(each.tolist() for each in tokens.credit), strict=True)

@@ -13,6 +13,7 @@ from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import kept_entries, rows_of
 from plda_cli.core.sparse import SparseRows
+from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.positions import in_order, without_time
 from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of, ratio
 from plda_cli.infer.documents import Documents
@@ -20,8 +21,6 @@ from plda_cli.infer.question import BY_LABELS, Question, group_of
 from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.tallies import RunningSum, Tally, summed
-
-WHOLE = "document"  # the kept column that says which document a chunk is from
 
 # The terms of a tally's totals. A document's weight is the tokens that are shared out.
 TOKENS, WEIGHT, EFFECTIVE, WITH_EFFECTIVE, BORROWED, BORROWABLE, DOCUMENTS, ANSWERED, SQUARES = range(9)
@@ -136,9 +135,9 @@ class _Summer:
             return None
         totals, sums = self._terms(fit, fit.places[:-1][chosen])
         places = offsets_of(chosen)[members]
-        if WHOLE not in part.batch.columns:
+        if DOCUMENT_COLUMN not in part.batch.columns:
             return summed(*self._as_documents(totals, sums), keys, places)
-        wholes, first = part.batch.columns[WHOLE][part.rows], part.first
+        wholes, first = part.batch.columns[DOCUMENT_COLUMN][part.rows], part.first
         pairs = [(key, wholes[row] or first + row) for key, row in zip(keys, members.tolist(), strict=True)]
         return summed(totals, sums, pairs, places)
 

@@ -40,7 +40,8 @@ def word_table(inference: Inference, batches: Iterable[Corpus], style: str) -> I
             return np.insert(values, empty, -1)
 
         chosen = tokens.credit.topics
-        spans = np.full((2, len(chosen)), -1) if tokens.spans is None else tokens.spans
+        places = tokens.spans_in_documents
+        spans = np.full((2, len(chosen)), -1) if places is None else places
         fields = [
             filled(tokens.positions),
             (_cells(tokens.vocabulary, style), filled(tokens.words)),
