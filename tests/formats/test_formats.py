@@ -68,6 +68,12 @@ def test_one_document_is_not_taken_for_a_table(read):
     assert read('["warm beds", "night train"]') == [(id_, [], words) for id_, _, words in NUMBERED]
 
 
+def test_a_column_may_be_read_and_kept(tmp_path):
+    path = saved(tmp_path, '{"id": null, "tags": ["aa", 1], "text": "sea"}')
+    corpus = read_corpus([path], ReadOptions(keep_column=("tags", "id")))
+    assert (corpus.label_names, corpus.columns) == (["aa", "1"], {"tags": ['["aa", 1]'], "id": [""]})
+
+
 def test_keys_inside_keys(read):
     content = json.dumps({"total": 2, "issues": [{"key": each["id"], "fields": each} for each in OBJECTS]})
     assert read(content, id_column="key", text_column="fields.text", label_column="fields.tags") == ROWS

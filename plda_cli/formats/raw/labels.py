@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw.names import folded
 from plda_cli.formats.raw.separators import COMMA, MARKS, SPACE, Hints, MixedEvidence, find_separator, pieces
-from plda_cli.formats.raw.values import FLAGS, MISSING, TRUE, Cell, nameless, printed_list
+from plda_cli.formats.raw.values import FLAGS, MISSING, TRUE, Cell, label_cell, nameless, printed_list
 from plda_cli.formats.records import Notes, advised, shown
 
 FLAG = "flag"  # in place of a separator: the column says whether its own name is a label
@@ -71,7 +72,12 @@ class LabelColumn:
     def separator(self) -> str | None:
         return self._reading.separator
 
-    def labels(self, cell: Cell, line: int | None) -> Sequence[str]:
+    def labels(self, cell: Any, line: int | None) -> Sequence[str]:
+        if type(cell) is not str:
+            try:
+                cell = label_cell(cell)
+            except LookupError as error:
+                raise nameless(error, self._source, line) from error
         if (labels := self._split.get(cell)) is None:
             if self._note(cell, line):
                 self._reconsider(cell)
@@ -221,11 +227,11 @@ class LabelColumn:
         if self._known:
             return {sign for sign in met if sign in self._options.model_labels}
         labels = list({label for each in lists for label in each})
-        are_codes = sum(len(label) <= _LONGEST_CODE and label.isupper() for label in labels) > 0.8 * len(
-            labels
-        )
-        are_names = sum(label[:1].isupper() for label in labels) > 0.8 * len(labels)
-        return {sign for sign, is_label in [("NA", are_codes), ("None", are_names)] if is_label}
+        alike = {
+            "NA": sum(len(label) <= _LONGEST_CODE and label.isupper() for label in labels),
+            "None": sum(label[:1].isupper() for label in labels),
+        }
+        return {sign for sign, number in alike.items() if number > 0.8 * len(labels)}
 
     def _vector(self, lists: list[tuple[str, ...]]) -> int:
         lists = list(filter(None, lists))

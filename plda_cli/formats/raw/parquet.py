@@ -10,7 +10,7 @@ from arro3.io import read_parquet
 
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.raw.table import Columns, Row, Table
-from plda_cli.formats.raw.values import tidy_values
+from plda_cli.formats.raw.values import Name, tidy_values
 
 
 def parquet_table(stream: BinaryIO, path: str | None, source: str) -> Table:
@@ -47,23 +47,20 @@ def parquet_table(stream: BinaryIO, path: str | None, source: str) -> Table:
     return Table(source, "Parquet", names, rows(), tidy)
 
 
-def _class_names(metadata: bytes) -> dict[str, dict[int, str]]:
+def _class_names(metadata: bytes) -> dict[str, dict[int, Name]]:
     """Hugging Face stores labels as numbers, and their names beside the table."""
     features = json.loads(metadata).get("info", {}).get("features", {})
     classes = {}
     for name, feature in features.items():
         inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
         if isinstance(inner, dict) and inner.get("_type") == "ClassLabel" and inner.get("names"):
-            classes[name] = dict(enumerate(inner["names"]))
+            classes[name] = dict(enumerate(map(Name, inner["names"])))
     return classes
 
 
-def _named(value: Any, names: dict[int, str]) -> Any:
-    """Always a list, since a name is one label whatever it holds. The number -1 stands for none."""
-    return [
-        [names[number] for number in (cell if isinstance(cell, list) else [cell]) if number in names]
-        for cell in value
-    ]
+def _named(numbers: list[Any], names: dict[int, Name]) -> list[Any]:
+    """The number -1 stands for no label."""
+    return [_named(number, names) if isinstance(number, list) else names.get(number) for number in numbers]
 
 
 @contextmanager

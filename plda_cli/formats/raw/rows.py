@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from plda_cli.formats.options import ReadOptions
+from plda_cli.formats.options import NONE, ReadOptions
 from plda_cli.formats.raw.labels import LabelColumn
 from plda_cli.formats.raw.names import TEXT, folded
 from plda_cli.formats.raw.plan import Planner
 from plda_cli.formats.raw.table import Columns, Row, Table
-from plda_cli.formats.raw.values import MISSING, Cell, label_cell, well_formed
+from plda_cli.formats.raw.values import MISSING, Cell, label_cell, string, well_formed
 from plda_cli.formats.records import Notes, Record, Source, listed
 
 # The plan is made from so many rows, or from fewer if they hold so many characters.
@@ -44,8 +44,9 @@ def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
     }
     if not table.has_header:
         plan["width"] = len(table.names)
-    unread = (name.strip() for place, name in enumerate(table.names) if place not in columns.used)
-    notes.unread_columns.update(dict.fromkeys(map(well_formed, filter(None, unread))))
+    if not table.usual and options.label_column != (NONE,):
+        unread = (name.strip() for place, name in enumerate(table.names) if place not in columns.used)
+        notes.unread_columns.update(dict.fromkeys(map(well_formed, filter(None, unread))))
 
     def records() -> Iterator[Record]:
         rows = table.tidy(table, chain(_drained(first_rows), table.rows), columns)
@@ -88,7 +89,7 @@ def _label_cells(rows: Iterable[Row], places: Sequence[int]) -> Iterator[Cell]:
 def _records(
     rows: Iterable[Row],
     columns: Columns,
-    splitters: Sequence[Callable[[Cell, int | None], Sequence[str]]],
+    splitters: Sequence[Callable[[Any, int | None], Sequence[str]]],
     missing: frozenset[str],
 ) -> Iterator[Record]:
     id_at, texts_at, kept_at = columns.id, columns.texts, columns.kept
@@ -107,7 +108,7 @@ def _records(
         else:
             labels = [label for place, each in labels_at for label in each(cells[place], line)]
         id_ = None if id_at is None else cells[id_at]
-        yield id_, labels, text, [cells[place] for place in kept_at] if kept_at else (), line
+        yield id_, labels, text, [string(cells[place]) for place in kept_at] if kept_at else (), line
 
 
 def _in_words(table: Table, plan: dict[str, Any], label_columns: dict[str, LabelColumn]) -> str:
@@ -121,7 +122,5 @@ def _in_words(table: Table, plan: dict[str, Any], label_columns: dict[str, Label
         by_reading.setdefault(column.description(), []).append(name)
     parts = [f"ids from {named(plan['id'])}"] if plan["id"] else []
     parts.append(f"text from {named(plan['text'])}")
-    parts += [f"labels from {named(names)}{reading}" for reading, names in by_reading.items()] or [
-        "no labels"
-    ]
-    return f"{table.kind}: {'; '.join(parts)}"
+    labels = [f"labels from {named(names)}{reading}" for reading, names in by_reading.items()]
+    return f"{table.kind}: {'; '.join(parts + (labels or ['no labels']))}"

@@ -26,7 +26,7 @@ class Columns:
 class Table:
     """`tidy` takes the rows and the columns chosen, and gives one row for each document.
 
-    In those rows the chosen cells are strings, but for labels that the format keeps as a list.
+    In those rows the texts are strings, and so is the id if there is one.
     """
 
     source: str

@@ -35,6 +35,10 @@ class Number(str):
     """As JSON wrote it, so that the id 1.10 or one of 20 digits stays what it is."""
 
 
+class Name(str):
+    """One label, whatever marks it holds."""
+
+
 def string(value: Any) -> str:
     """What a CSV file would hold."""
     if isinstance(value, str):
@@ -68,7 +72,7 @@ def label_cell(value: Any) -> Cell:
     if isinstance(value, list | tuple):
         return tuple([item.strip() if type(item) is str else _label(item) for item in value])
     if not isinstance(value, dict):
-        return string(value)
+        return (str(value),) if isinstance(value, Name) else string(value)
     if all(string(flag).lower() in FLAGS for flag in value.values()):  # {"garden": 1, "food": 0}
         return tuple(string(name) for name, flag in value.items() if string(flag).lower() in TRUE)
     return (_label(value),)
@@ -116,20 +120,12 @@ def _literal(text: str) -> Any:
 
 def tidy_values(table: Table, rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
     """`Table.tidy` for formats whose cells have types."""
-    others = columns.used - {*columns.labels, *columns.texts}
     for line, cells in rows:
         for place in columns.texts:
             if type(cells[place]) is not str:
                 cells[place] = _text(cells[place], table, place, line)
-        for place in others:
-            if type(cells[place]) is not str and (cells[place] is not None or place != columns.id):
-                cells[place] = string(cells[place])
-        for place in columns.labels:
-            if type(cells[place]) is not str:
-                try:
-                    cells[place] = label_cell(cells[place])
-                except LookupError as error:
-                    raise nameless(error, table.source, line) from error
+        if columns.id is not None and cells[columns.id] is not None:
+            cells[columns.id] = string(cells[columns.id])
         yield line, cells
 
 
