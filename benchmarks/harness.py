@@ -46,6 +46,13 @@ def plda(*arguments: object, repeats: int = 1) -> Timing:
     return timed(*PLDA, *arguments, repeats=repeats)
 
 
+def released(*arguments: object, repeats: int = 1) -> Timing:
+    """The same for version 1.0.0, which reads only corpora that it imported itself."""
+    if not os.environ.get("PLDA_RELEASED"):
+        raise SystemExit("this benchmark needs PLDA_RELEASED, the path of version 1.0.0's `plda` command")
+    return timed(os.environ["PLDA_RELEASED"], *arguments, repeats=repeats)
+
+
 def mallet_java(main_class: str) -> list[str]:
     """Calls Java directly, since MALLET's launcher turns assertions on and caps the heap."""
     launcher = shutil.which("mallet")

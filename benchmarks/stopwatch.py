@@ -43,9 +43,9 @@ def training(*arguments: object, ranks: int = 0) -> Training:
 
 def _run_the_command() -> None:
     from plda_cli.cli.main import main
-    from plda_cli.train import fit
+    from plda_cli.train import stages
 
-    run_sweeps, report = fit.run_sweeps, {}
+    run_sweeps, report = stages.run_sweeps, {}
 
     def watched(sampler, run, after_sweep):
         problem, cluster = sampler.problem, sampler.problem.cluster
@@ -68,7 +68,7 @@ def _run_the_command() -> None:
         report.update(sweeps=steps[0], tokens=problem.tokens, bytes_summed=summed)
         report.update(serial_seconds=serial, processor_seconds=processor)
 
-    fit.run_sweeps = watched
+    stages.run_sweeps = watched
     try:
         main()
     finally:

@@ -40,16 +40,24 @@ class TopicModel(Parameters):
     """X is texts, lists of tokens, or a matrix of counts. y has a label or a list for each document."""
 
     _state: Fitted
+    label_audit_: Rows | None
 
-    def fit(self, X: Any, y: Any = None, *, ids: Any = None, vocabulary: Any = None) -> Self:
-        """`vocabulary` names the columns of a count matrix."""
+    def fit(
+        self, X: Any, y: Any = None, *, ids: Any = None, vocabulary: Any = None, audit: bool = False
+    ) -> Self:
+        """`vocabulary` names the columns of a count matrix.
+
+        With `audit`, `label_audit_` gets the rows of `plda train --output-label-audit`.
+        """
         from plda_cli.api.fitting import model_for
 
         start = self.input_model._model if isinstance(self.input_model, TopicModel) else self.input_model
         with messages(self.verbose):
-            self._state = Fitted(
-                interruptibly(lambda: model_for(self, Given.of(X, ids), y, vocabulary, start))
+            model, doubts = interruptibly(
+                lambda: model_for(self, Given.of(X, ids), y, vocabulary, start, audit)
             )
+            self._state = Fitted(model)
+            self.label_audit_ = None if doubts is None else [doubt._asdict() for doubt in doubts]
         return self
 
     def transform(self, X: Any, y: Any = None) -> Floats:

@@ -10,21 +10,27 @@ from plda_cli.api.inputs import Counts, Given, word_names
 from plda_cli.api.parameters import Parameters, reading_of, settings_given, threads_of
 from plda_cli.api.targets import Targets
 from plda_cli.core.errors import UsageError
+from plda_cli.core.kinds import KINDS
 from plda_cli.core.model import Model
+from plda_cli.core.suggester import Doubt
 from plda_cli.core.threads import available_cores
 from plda_cli.formats.model import read_model
 from plda_cli.text.tokenize import Tokenizer
 from plda_cli.train.checkpoint import Checkpoint
 from plda_cli.train.fit import train
-from plda_cli.train.settings import Settings
+from plda_cli.train.settings import Settings, refuse_unless
 from plda_cli.train.update import settings_for_update
 
 
-def model_for(parameters: Parameters, given: Given, y: Any, vocabulary: Any, start: Any) -> Model:
+def model_for(
+    parameters: Parameters, given: Given, y: Any, vocabulary: Any, start: Any, audit: bool
+) -> tuple[Model, list[Doubt] | None]:
     """`start` is None, an earlier model, or the name of its file."""
     earlier = start if isinstance(start, Model | None) else read_model(_path(start, "input_model"))
     chosen, options, threads = settings_given(parameters), reading_of(parameters), threads_of(parameters)
     settings = settings_for_update(earlier, chosen) if earlier else Settings(**chosen)
+    if audit:
+        refuse_unless(settings.kind, "audit", (kind for kind, can in KINDS.items() if can.suggests))
     reading: dict[str, Any] = {"threads": threads or available_cores()}
     if earlier:
         if options.tokenizer_options:
@@ -59,10 +65,11 @@ def model_for(parameters: Parameters, given: Given, y: Any, vocabulary: Any, sta
             checkpoint=saver,
             watch=lambda run: advance(1),
             input_model=earlier,
+            audit=audit,
         )
         if saver:
             saver.remove()
-    return replace(trained.model, arrays=arrays)
+    return replace(trained.model, arrays=arrays), trained.audit if audit else None
 
 
 def _path(value: Any, name: str) -> str:

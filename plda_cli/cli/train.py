@@ -1,8 +1,7 @@
 """`plda train`."""
 
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -15,17 +14,16 @@ from plda_cli.cli.ranks import CommandOfRanks, joined_ranks
 from plda_cli.cli.reading import reading_options
 from plda_cli.cli.signals import stop_requests
 from plda_cli.cli.train_options import FILES, model_options, settings_from
+from plda_cli.cli.train_outputs import OUTPUTS, output_options, refuse_unsuited
 from plda_cli.core.errors import UsageError
 from plda_cli.core.kinds import KINDS
 from plda_cli.core.log import log
-from plda_cli.core.suggester import Doubt
 from plda_cli.formats.documents import read_corpus
 from plda_cli.formats.model import read_model, write_model
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.streams import check_outputs, is_terminal, open_output
-from plda_cli.train.fit import Trained, train
+from plda_cli.formats.streams import check_outputs, is_terminal
+from plda_cli.train.fit import train
 from plda_cli.train.loop import Run
-from plda_cli.train.settings import refuse_unless
 
 LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no terminal
 
@@ -35,22 +33,11 @@ LOG_INTERVAL = 10.0  # seconds between lines of progress where there is no termi
 @model_options
 @click.option(
     "--input-model",
-    metavar="MODEL",
+    metavar="FILE",
     help="Update this model: start from its topics and settings, and keep the topics' numbers."
     " Give the old documents with the new.",
 )
-@click.option("--output-doc-topics", metavar="FILE", help="Also write the training documents' topic shares.")
-@click.option(
-    "--output-label-audit",
-    metavar="FILE",
-    help="Also write the labels that are probably wrong or missing, the most doubtful first.",
-)
-@click.option("--output-state", metavar="FILE", help="Also write each token's topic, as MALLET's state file.")
-@click.option(
-    "--output-lambda-grid",
-    metavar="FILE",
-    help="Conditional: write the conditional log likelihood over the grid as a table.",
-)
+@output_options
 @click.option(
     "--checkpoint",
     metavar="FILE",
@@ -66,10 +53,6 @@ def command(
     reading: ReadOptions,
     output: str,
     input_model: str | None,
-    output_doc_topics: str | None,
-    output_label_audit: str | None,
-    output_state: str | None,
-    output_lambda_grid: str | None,
     checkpoint: str | None,
     mpi: bool,
     num_threads: int | None,
@@ -80,31 +63,18 @@ def command(
     With no options it fits PLDA: as many topics for each label as its text supports, some that all documents
     share, and a suggester of labels. It fits its priors, and stops by itself.
     """
+    paths = {name: path for name in OUTPUTS if (path := options.pop(name))}
     with joined_ranks(mpi) as cluster:
         if mpi:
-            options["method"] = _method_for_mpi(options, output_state)
+            options["method"] = _method_for_mpi(options, paths)
         elif output == "-" and is_terminal(sys.stdout):
             raise UsageError("the model would be lost on the terminal; name a file, as in -o docs.model")
         earlier = read_model(input_model) if input_model else None
         settings = settings_from(options, earlier)
-        if output_lambda_grid:
-            refuse_unless(
-                settings.kind, "output_lambda_grid", (kind for kind, can in KINDS.items() if can.classifies)
-            )
-        if output_label_audit:
-            refuse_unless(
-                settings.kind, "output_label_audit", (kind for kind, can in KINDS.items() if can.suggests)
-            )
+        refuse_unsuited(settings.kind, paths)
         if cluster.rank == 0:
-            written = [
-                output,
-                output_doc_topics,
-                output_label_audit,
-                output_state,
-                output_lambda_grid,
-                checkpoint,
-            ]
-            check_outputs(written, [*inputs, input_model, *reading.files, *(options[name] for name in FILES)])
+            read = [*inputs, input_model, *reading.files, *(options[name] for name in FILES)]
+            check_outputs([output, *paths.values(), checkpoint], read)
         saver = None
         if checkpoint:
             from plda_cli.train.checkpoint import Checkpoint
@@ -119,33 +89,23 @@ def command(
                 cluster=cluster,
                 checkpoint=saver,
                 watch=watch,
-                audit=bool(output_label_audit),
+                audit="output_label_audit" in paths,
                 input_model=earlier,
             )
         if cluster.rank == 0:
             write_model(trained.model, output)
-        if output_doc_topics:
-            _write_doc_topics(trained, output_doc_topics)
-        if output_label_audit and cluster.rank == 0:
-            _write_table(output_label_audit, list(Doubt._fields), trained.audit or ())
-        if output_state:
-            from plda_cli.train.states import write_trained_state
-
-            write_trained_state(trained, output_state)
-        if output_lambda_grid:
-            from plda_cli.train.conditional.surface import surface_table
-
-            _write_table(output_lambda_grid, *surface_table(trained.model))
+        for name, path in paths.items():
+            OUTPUTS[name].write(trained, path)
         if saver:
             saver.remove()
 
 
-def _method_for_mpi(options: dict[str, Any], output_state: str | None) -> str:
+def _method_for_mpi(options: dict[str, Any], paths: dict[str, str]) -> str:
     if options["method"] == "gibbs":
         raise UsageError("--mpi trains by cvb0; leave out --method gibbs")
     if KINDS[options["kind"]].classifies:
         raise UsageError("--mpi does not train --type conditional; use --num-threads on one machine")
-    if output_state:
+    if "output_state" in paths:
         raise UsageError("--mpi cannot write --output-state; `plda infer --by word` gives each token's topic")
     return "cvb0"
 
@@ -165,21 +125,3 @@ def sweep_progress() -> Iterator[Callable[[Run], None]]:
                 next_line = monotonic() + LOG_INTERVAL
 
         yield watch
-
-
-def _write_table(path: str, header: list[str], rows: Iterable[Sequence[Any]]) -> None:
-    from plda_cli.formats.tables import table_chunks, table_format
-
-    with open_output(path) as stream:
-        stream.writelines(table_chunks(header, rows, table_format(None, path)))
-
-
-def _write_doc_topics(trained: Trained, path: str) -> None:
-    from plda_cli.formats.shares import ShareTable
-    from plda_cli.formats.tables import table_format
-
-    cluster = trained.sampler.problem.cluster
-    table = ShareTable(trained.model.layout.topic_names, table_format(None, path))
-    chunks = cluster.collect(chunk for batch in trained.document_shares() for chunk in table.chunks(*batch))
-    with open_output(os.devnull if cluster.rank else path) as stream:
-        stream.writelines(table.whole(chunks))

@@ -161,9 +161,6 @@ class Settings:
             value = getattr(self, name)
             if value is not None or DEFAULTS[name] is not None:
                 object.__setattr__(self, name, about.rule.checked(name, value))
-        if self.kind == "lda" and self.latent_topics is not None:
-            object.__setattr__(self, "num_topics", self.latent_topics)
-            object.__setattr__(self, "latent_topics", None)
         refuse_others(self.kind, (name for name in ABOUT if getattr(self, name) != DEFAULTS[name]))
         if self.cvb0_start and self.method != "gibbs":
             raise UsageError(f"{spelled('cvb0_start')} is for {spelled('method', 'gibbs')}")

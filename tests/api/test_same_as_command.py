@@ -143,3 +143,12 @@ def test_an_update_starts_from_a_model_or_its_file(fitted, path, tmp_path):
         )
     with pytest.raises(ValueError, match="stopwords does not apply"):
         PLDA(input_model=fitted, stopwords="none").fit(both.text, both.labels)
+
+
+def test_the_audit_is_the_commands(training, tmp_path):
+    training = training.assign(labels=["astronomy", *training.labels[1:]])
+    training[["id", "labels", "text"]].to_csv(tmp_path / "in.csv", index=False)
+    run("train", "-i", tmp_path / "in.csv", "--output-label-audit", tmp_path / "audit.tsv")
+    ours = pd.DataFrame(PLDA().fit(training.text, training.labels, ids=training.id, audit=True).label_audit_)
+    pd.testing.assert_frame_equal(ours, pd.read_csv(tmp_path / "audit.tsv", sep="\t"), atol=1e-4)
+    assert training.id[0] in ours.id[:3].tolist()
