@@ -16,12 +16,12 @@ from plda_cli.core.arrays import Floats
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.kinds import KINDS
 from plda_cli.core.log import log
+from plda_cli.core.rows import stacked
 from plda_cli.core.rules import Whole
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.model import read_model
 from plda_cli.infer.predictions import has_probabilities, label_scores, predicted_labels
 from plda_cli.infer.question import Question
-from plda_cli.infer.shares import stacked
 from plda_cli.infer.stream import Inference
 
 

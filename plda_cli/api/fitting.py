@@ -27,16 +27,18 @@ def model_for(
 ) -> tuple[Model, list[Doubt] | None]:
     """`start` is None, an earlier model, or the name of its file."""
     earlier = start if isinstance(start, Model | None) else read_model(_path(start, "input_model"))
-    chosen, options, threads = settings_given(parameters), reading_of(parameters), threads_of(parameters)
+    chosen, threads = settings_given(parameters), threads_of(parameters)
+    options, stop_words = reading_of(parameters)
     settings = settings_for_update(earlier, chosen) if earlier else Settings(**chosen)
     if audit:
         refuse_unless(settings.kind, "audit", (kind for kind, can in KINDS.items() if can.suggests))
-    reading: dict[str, Any] = {"threads": threads or available_cores()}
+    reading: dict[str, Any] = {"threads": threads or available_cores(), **stop_words}
+    if tokenising := options.tokenizer_options + ["a list of stop words"] * len(stop_words):
+        if earlier:
+            raise UsageError(f"{tokenising[0]} does not apply: input_model's tokeniser is used")
+        if not isinstance(given.documents, list):
+            raise UsageError(f"{tokenising[0]} is for texts; tokens and counts are taken as they are")
     if earlier:
-        if options.tokenizer_options:
-            raise UsageError(
-                f"{options.tokenizer_options[0]} does not apply: input_model's tokeniser is used"
-            )
         reading |= {"tokenizer": Tokenizer(earlier.tokenizer), "known_labels": earlier.layout.labels}
 
     arrays: dict[str, Any] = {}

@@ -13,7 +13,6 @@ from plda_cli.core.arrays import Int32s, Int64s, offsets_of
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import UsageError
 from plda_cli.core.names import numbered
-from plda_cli.core.parameters import spelled
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.formats.options import ReadOptions
@@ -75,8 +74,8 @@ class Given:
         documents = self.documents
         if isinstance(documents, list):
             return corpus_of_texts(documents, labels, self.ids, self.columns, options=options, **reading)
-        if given := options.tokenizer_options + [spelled("chunk_size")] * bool(options.chunk_size):
-            raise UsageError(f"{given[0]} is for texts; tokens and counts are taken as they are")
+        if options.chunk_size:
+            raise UsageError("chunk_size is for texts; tokens and counts are taken as they are")
         if isinstance(documents, Counts):
             documents = Tokens(list(documents.columns or words), *tokens_of(documents.rows))
         reading["tokenizer"] = reading.get("tokenizer") or _tokenizer_for(documents.vocabulary)

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from collections.abc import Collection
 from dataclasses import fields
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -11,13 +12,14 @@ import numpy as np
 from plda_cli.core.errors import UsageError
 from plda_cli.core.kinds import KINDS
 from plda_cli.core.parameters import PYTHON_NAMES
-from plda_cli.core.rules import Whole
+from plda_cli.core.rules import SetOf, Text, Whole
 from plda_cli.core.threads import available_cores
 from plda_cli.formats.options import TOKENIZER_OPTIONS, ReadOptions
 from plda_cli.train.settings import ABOUT, DEFAULTS
 
 MAX_JOBS = 1024
 _LABEL_OPTIONS = ("label_separator", "preserve_label_case")
+_WORD_LISTS = {"stopwords": "stop_list", "extra_stopwords": "more_stop_words"}  # for corpus_of_texts
 _READING_DEFAULTS: dict[str, Any] = {each.name: each.default for each in fields(ReadOptions)}
 _RUNNING = {
     "input_model": (None, "A fitted model, or its file, to start from. Its topics keep their numbers."),
@@ -130,8 +132,15 @@ def settings_given(parameters: Parameters) -> dict[str, Any]:
     return changed | {"kind": parameters.kind}
 
 
-def reading_of(parameters: Parameters) -> ReadOptions:
-    return ReadOptions(**{name: getattr(parameters, name) for name in _reading_names(parameters.kind)})
+def reading_of(parameters: Parameters) -> tuple[ReadOptions, dict[str, list[str]]]:
+    """Also the stop words that were given as words, where the command takes a language or a file."""
+    given = {name: getattr(parameters, name) for name in _reading_names(parameters.kind)}
+    words = {
+        argument: SetOf(Text()).checked(name, listed) if len(listed := given.pop(name)) else []
+        for name, argument in _WORD_LISTS.items()
+        if isinstance(given[name], Collection) and not isinstance(given[name], str)
+    }
+    return ReadOptions(**given), words
 
 
 def label_reading_of(parameters: Parameters) -> ReadOptions:

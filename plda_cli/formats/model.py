@@ -88,7 +88,8 @@ def _model(file: Sections, version: int) -> Model:
     file.require(isinstance(summary.get("converged"), bool | None), "bad summary")
     file.require(isinstance(summary.get("stemmer"), str | None), "bad stemmer")
     settings, tokenizer = file.record("settings", dict), file.record("tokenizer", dict)
-    reading, arrays = (file.record(name, dict) if version > 1 else {} for name in ("reading", "arrays"))
+    reading = file.record("reading", dict) if version > 1 else {}
+    arrays = file.record("arrays", dict) if version > 1 else {}
     curve = file.record("curve", list)
     file.require(all_of(curve, {float, int}), "bad training curve")
     labels = file.names("labels")

@@ -1,5 +1,6 @@
 """Which of a corpus's labels a model will have."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +13,17 @@ from plda_cli.core.layout import LATENT
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
 from plda_cli.text import vocabulary
+from plda_cli.text.labels import LabelSpellings
 from plda_cli.train.settings import Settings
 
 
 def label_documents(corpus: Corpus, cluster: Cluster) -> Int64s:
     return cluster.sum(np.bincount(corpus.labels, minlength=len(corpus.label_names)))
+
+
+def respelled(named: Iterable[str], labels: list[str]) -> list[str]:
+    """Labels that a user names, as the corpus spells them."""
+    return LabelSpellings(labels).spell(named, learn=False)
 
 
 def with_chosen_labels(corpus: Corpus, settings: Settings, cluster: Cluster) -> Corpus:
@@ -35,11 +42,11 @@ def with_chosen_labels(corpus: Corpus, settings: Settings, cluster: Cluster) -> 
             f" {spelled('seed_words')}, or say where they are with {spelled('label_column')}"
         )
     for name, named in ("keep_labels", settings.keep_labels or ()), ("label_topics", settings.label_topics):
-        if unknown := [label for label in named if label not in frequency]:
+        if unknown := [label for label in respelled(named, names) if label not in frequency]:
             raise PldaError(
                 f"{spelled(name)} names labels that no document has: {', '.join(map(repr, unknown[:10]))}"
             )
-    wanted = set(settings.keep_labels or names)
+    wanted = set(respelled(settings.keep_labels, names) if settings.keep_labels else names)
     kept = [name for name, count in frequency.items() if name in wanted and count >= settings.min_label_freq]
     if len(kept) < len(names):
         if can.needs_labels and not kept:

@@ -17,7 +17,7 @@ from plda_cli.core.soundness import check_corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.text import vocabulary
-from plda_cli.train.labels import label_documents
+from plda_cli.train.labels import label_documents, respelled
 from plda_cli.train.problem import Problem, count_label_words
 from plda_cli.train.settings import MAX_DOCUMENT_TOKENS, Settings
 from plda_cli.train.sizes import starting_layout
@@ -49,6 +49,8 @@ def prepare(
     corpus, labelling = settle_labels(corpus, settings, threads, cluster, audit)
     if not (corpus.label_names or settings.has_latent_topics):
         raise PldaError("there are no labels and no latent topics, so the model would have no topics")
+    sized = respelled(settings.label_topics, corpus.label_names)
+    settings = replace(settings, label_topics=dict(zip(sized, settings.label_topics.values(), strict=True)))
     corpus = vocabulary.with_shared_vocabulary(corpus, cluster)
     shown = None
     if settings.stem:

@@ -146,7 +146,7 @@ def test_an_update_starts_from_a_model_or_its_file(fitted, path, tmp_path):
 
 
 def test_the_audit_is_the_commands(training, tmp_path):
-    training = training.assign(labels=["astronomy", *training.labels[1:]])
+    training = training.assign(labels=["cooking", *training.labels[1:]])
     training[["id", "labels", "text"]].to_csv(tmp_path / "in.csv", index=False)
     run("train", "-i", tmp_path / "in.csv", "--output-label-audit", tmp_path / "audit.tsv")
     ours = pd.DataFrame(PLDA().fit(training.text, training.labels, ids=training.id, audit=True).label_audit_)

@@ -62,12 +62,12 @@ def groups_with(trained, word):
 
 
 def test_unlabelled_documents_follow_the_rule(caplog):
-    assert groups_with(model(), "library") == {"(latent)"}
+    assert groups_with(model(unlabeled="latent"), "library") == {"(latent)"}
     opened = model(unlabeled="all")
     assert groups_with(opened, "library") == {"food", "rare", "sea", "(latent)"}
     assert opened.label_documents.tolist() == [2, 1, 2]
     with caplog.at_level(logging.INFO, "plda"):
-        assert "library" not in model(latent_topics=0).vocabulary
+        assert "library" not in model(latent_topics=0, unlabeled="latent").vocabulary
     assert "no token" not in caplog.text
     assert "left out of training: 1 document" in caplog.text
 
@@ -117,3 +117,8 @@ def test_available_memory_is_plausible():
 def test_the_default_method_follows_the_cost_of_a_token(labels, options, method):
     corpus = corpus_of([([f"l{label}" for label in range(labels)], "some words")])
     assert model(corpus, **options).settings["method"] == method
+
+
+def test_named_labels_match_in_any_case():
+    layout = model(keep_labels=["Sea", "FOOD"], label_topics={"SEA": 5}).layout
+    assert (layout.labels, layout.sizes[1]) == (["food", "sea"], 5)
