@@ -27,6 +27,11 @@ TRAININGS = {
     "goodbooks": ["--type labeled-lda", "--topics-per-label 3"],
     "long": ["--topics-per-label 5"],
 }
+TEMPLATES = {
+    "fasttext": "__label__{1} {2}\n",
+    "ris": "TY  - JOUR\nID  - {0}\nKW  - {1}\nAB  - {2}\nER  - \n",
+    "bib": "@misc{{{0}, keywords = {{{1}}}, abstract = {{{2}}}}}\n",
+}
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,17 @@ def saved(name: str, times: int, form: str = "tsv") -> Path:
             (path / labels).mkdir(parents=True, exist_ok=True)
             (path / labels / f"{id_}.txt").write_text(text, encoding="utf-8")
         return path
+    if form in ("xlsx", "parquet"):
+        _save_binary(path, form, rows)
+        return path
     with (gzip.open if form.endswith(".gz") else open)(path, "wt", encoding="utf-8", newline="") as file:
         if form == "csv":
             csv.writer(file).writerows([["id", "labels", "text"], *rows])
+        elif form == "json":
+            json.dump([dict(zip(["id", "label", "text"], row, strict=True)) for row in rows], file)
+        elif form in TEMPLATES:
+            plain = str.maketrans("{}@\\", "    ")
+            file.writelines(TEMPLATES[form].format(*row[:2], row[2].translate(plain)) for row in rows)
         elif form == "jsonl":
             file.writelines(
                 json.dumps(dict(zip(["id", "label", "text"], row, strict=True))) + "\n" for row in rows
@@ -91,6 +104,19 @@ def saved(name: str, times: int, form: str = "tsv") -> Path:
     return path
 
 
+def _save_binary(path: Path, form: str, rows: list[list[str]]) -> None:
+    if form == "xlsx":
+        import pandas as pd
+
+        pd.DataFrame(rows, columns=["id", "label", "text"]).to_excel(path, index=False)
+    else:
+        from arro3.core import Array, DataType, Table
+        from arro3.io import write_parquet
+
+        columns = [Array(column, DataType.string()) for column in zip(*rows, strict=True)]
+        write_parquet(Table.from_arrays(columns, names=["id", "label", "text"]), path)
+
+
 def start() -> None:
     click_alone = timed(sys.executable, "-c", "import click", repeats=15).seconds
     ours = timed(Path(sys.executable).with_name("plda"), "--help", repeats=15).seconds
@@ -99,7 +125,19 @@ def start() -> None:
 
 def formats() -> None:
     rows = []
-    forms = ["tsv", "tsv.gz", "csv", "jsonl", "mallet", "lines", "folder"]
+    forms = [
+        "tsv",
+        "tsv.gz",
+        "csv",
+        "json",
+        "jsonl",
+        "xlsx",
+        "parquet",
+        *TEMPLATES,
+        "mallet",
+        "lines",
+        "folder",
+    ]
     for name, form in [
         *(("20ng.test", form) for form in forms),
         *((name, "tsv") for name in [*TRAININGS][2:]),
