@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from plda_cli.train.checkpoint import Checkpoint
 
 CHAIN_SWEEPS = 30  # topics have their themes by then; the last fit does the polishing
-SAMPLE_TOKENS = 150_000  # a chain sees about so many, but within these shares of the documents:
-LEAST_SHARE, MOST_SHARE = 0.5, 0.9
 EASIER = 8  # the gain at which a fit from given topics stops, against a fresh one; going on only drifts
 FAINTEST = 3e-4  # of a topic's tokens; rarer words are not kept, so that finished chains take little memory
 
@@ -87,17 +85,20 @@ def _searched(problem: Problem, threads: int, stages: Stages) -> Topics | None:
 
 
 def _chain(problem: Problem, number: int, threads: int, stages: Stages) -> Topics:
-    """A short fit, from its own seed, to its own sample of the documents."""
+    """A short fit, from its own seed, to half of the documents. Chains come in pairs that share none.
+
+    With larger samples, what chance put in a label's documents would recur as if it were a theme.
+    """
     if finished := stages.finished():
         return finished
     settings = problem.settings
-    random = np.random.default_rng([settings.random_seed % 2**64, number])
+    pair, side = divmod(number, 2)
+    random = np.random.default_rng([settings.random_seed % 2**64, pair])
     sweeps = CHAIN_SWEEPS if settings.num_iterations is None else min(CHAIN_SWEEPS, settings.num_iterations)
-    own = replace(settings, random_seed=int(random.integers(2**63)), num_iterations=sweeps)
+    own = replace(settings, random_seed=int(random.integers(2**62)) + side, num_iterations=sweeps)
     if settings.abilities.grows:
         own = replace(own, alpha=None)  # it is a whole label's, and a chain is plain PLDA
-    share = min(max(SAMPLE_TOKENS / problem.tokens, LEAST_SHARE), MOST_SHARE)
-    sample, has_word = _sample(problem, random.random(problem.documents) < share)
+    sample, has_word = _sample(problem, random.integers(2, size=problem.documents) == side)
     engine = Cvb0(replace(sample, settings=own, origin=None, threads=Threads(threads)))
     require_memory(engine.bytes_needed(), f"use fewer topics, or leave out {spelled('chains')}")
 

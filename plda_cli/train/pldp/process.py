@@ -36,10 +36,8 @@ def allowances(problem: Problem) -> Int64s:
     gamma = concentrations(problem)
     draws = np.maximum(np.append(problem.label_documents, problem.documents), 1)
     at_one = np.minimum(ROOM * np.log1p(draws), np.append(label_support(problem), np.inf))
-    return np.minimum(
-        whole(at_one * gamma * np.log1p(draws / gamma) / np.log1p(draws) + 0.5),
-        np.minimum(draws, MAX_GROUP_TOPICS),
-    )
+    topics = at_one * gamma * np.log1p(draws / gamma) / np.log1p(draws)
+    return whole(np.minimum(topics + 0.5, np.minimum(draws, MAX_GROUP_TOPICS)))
 
 
 def with_starting_layout(problem: Problem) -> Problem:
