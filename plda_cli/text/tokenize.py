@@ -20,7 +20,7 @@ Page = wordscan.Page | MatchedPage
 
 
 class Passage(str):
-    """A chunk's part of a longer text. It knows where its tokens are, which may depend on the text round it."""
+    """A chunk's part of a longer text. It knows its tokens' places, which depend on the text round it."""
 
     start: int  # in the longer text
     places: Int64s  # as `Tokenizer.places` gives them
