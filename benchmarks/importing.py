@@ -1,6 +1,10 @@
-"""`plda import` of arxiv beside MALLET's import-file, and other layouts and scripts beside our own TSV."""
+"""`plda import` of arxiv beside MALLET's import-file, and other layouts and scripts beside our own TSV.
+
+The HTML, Cyrillic, Chinese, Japanese and Thai files are synthetic.
+"""
 
 import csv
+import html
 import json
 import random
 import string
@@ -10,7 +14,7 @@ from typing import TextIO
 
 import click
 
-from benchmarks.harness import ROOT, mallet_java, plda, raw_rows, show, timed, work_file
+from benchmarks.harness import ROOT, mallet_java, plda, raw_rows, released, show, timed, work_file
 
 Rows = Iterable[list[str]]
 
@@ -56,14 +60,42 @@ def japanese() -> Rows:
     return drawn(["".join(line.split("\t")[2].split()) for line in lines], 30_000_000)
 
 
+def chinese() -> Rows:
+    sentences = """春天的时候，我们在院子里种了西红柿和黄瓜。 天文学家用望远镜观察遥远的星系，希望了解宇宙的起源。
+        这家面包店每天早上六点开门，顾客常常排队等候。 市政府计划明年修建两条新的地铁线路，以缓解交通压力。"""
+    return drawn(sentences.split(), 30_000_000)
+
+
+def thai() -> Rows:
+    sentences = """ชาวสวนปลูกมะเขือเทศและรดน้ำทุกเช้าก่อนแดดจะแรง นักดาราศาสตร์ใช้กล้องโทรทรรศน์ศึกษาดวงดาวที่อยู่ห่างไกล
+        ร้านขนมปังเปิดตอนหกโมงและมีลูกค้ามารอซื้อเสมอ รัฐบาลวางแผนสร้างรถไฟฟ้าสายใหม่เพื่อลดปัญหาการจราจร"""
+    return drawn(sentences.split(), 30_000_000)
+
+
+def web_pages() -> Rows:
+    """arxiv as a forum would serve it: a paragraph for each sentence, with links, styles and entities."""
+    for id_, labels, text in raw_rows("arxiv")[:30_000]:
+        parts = []
+        for number, sentence in enumerate(html.escape(text).split(". ")):
+            first, _, rest = sentence.partition(" ")
+            link = f'<a href="https://example.org/{id_}?part={number}&amp;v=1" rel="nofollow">{first}</a>'
+            parts.append(f'<li class="item"><p>{link}&nbsp;<em>{rest}</em>&hellip;<br/></p></li>')
+        head = "<head><style>p { margin: 0 }</style><script>var shown = 1 < 2;</script></head>"
+        yield [id_, labels, f"<!DOCTYPE html><html>{head}<body><ul>{''.join(parts)}</ul></body></html>"]
+
+
 FILES: dict[str, tuple[Callable[[TextIO, Rows], None], Callable[[], Rows]]] = {
     "arxiv.tsv": (write_tsv, arxiv),
     "arxiv.csv": (write_csv, arxiv),
     "arxiv.jsonl": (write_jsonl, arxiv),
     "hindi.tsv": (write_tsv, hindi),
     "cyrillic.tsv": (write_tsv, cyrillic),
+    "html.tsv": (write_tsv, web_pages),
+    "chinese.tsv": (write_tsv, chinese),
     "japanese.tsv": (write_tsv, japanese),
+    "thai.tsv": (write_tsv, thai),
 }
+UNSPACED = "chinese.tsv", "japanese.tsv", "thai.tsv"
 
 
 def prepared(name: str) -> Path:
@@ -98,7 +130,11 @@ def main(only: tuple[str, ...], repeats: int) -> None:
             path = prepared(name)
             seconds = plda("import", "-i", path, "-o", output, repeats=repeats).seconds
             costs = per_100_mb(path, seconds), per_100_mb(tsv, ours.seconds)
-            show(f"import {name}, against our TSV", *costs, "s/100 MB", 1 / 2.5)
+            target = None if name in UNSPACED else 1 / 3 if name == "html.tsv" else 1 / 2.5
+            show(f"import {name}, against our TSV", *costs, "s/100 MB", target)
+            if name in UNSPACED:
+                before = released("import", "-i", path, "-o", output, repeats=repeats).seconds
+                show(f"import {name}, against 1.0.0", seconds, before, "s", 2)
     output.unlink()
 
 

@@ -15,6 +15,7 @@ cdef enum:
     # In bytes. Publishers' sentences are shorter than these; what is longer is taken for the author's text.
     LONGEST_BRACKET = 100
     LONGEST_SENTENCE = 300
+    ENCODED_LINE = 60  # the least that uuencode and base64 put on a full line
     ABBREVIATION = 25  # what follows `B.V. ` or `Co. ` in a publisher's name
 
 cdef u8 TRIGGERS[256]
@@ -225,6 +226,49 @@ cdef Py_ssize_t at_dot(Edit *edit, Py_ssize_t at) noexcept nogil:
     return 0
 
 
+cdef bint is_encoded(const u8 *run, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t at, lower = 0, upper = 0, digits = 0, signs = 0
+    for at in range(size):
+        if run[at] > 127:
+            return False
+        lower, upper, digits = lower + is_lower(run[at]), upper + is_upper(run[at]), digits + is_digit(run[at])
+        signs += is_among(run[at], "+/=")
+    if run[0] == c"M" and size - ENCODED_LINE <= 2 and not lower:
+        return True  # uuencode's line: its length, 60 characters and perhaps a checksum
+    return digits and min(lower, upper) > size // 8 and lower + upper + digits + signs == size
+
+
+cdef Py_ssize_t next_encoded(Edit *edit, Py_ssize_t start, Py_ssize_t *end) noexcept nogil:
+    """Where the next line of an attached file starts, or past the text. It looks at a tenth of the bytes."""
+    cdef const u8 *text = edit.text
+    cdef Py_ssize_t at
+    while start + ENCODED_LINE <= edit.size:
+        at = start + ENCODED_LINE
+        while at > start and text[at - 1] > 32:
+            at -= 1
+        if at == start:
+            at += ENCODED_LINE
+            while text[at] > 32:
+                at += 1
+            if is_encoded(text + start, at - start):
+                end[0] = at
+                return start
+        start = at
+    return edit.size + 1
+
+
+cdef Py_ssize_t remove_encoded(Edit *edit, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """With the lines that follow, though some have spaces or are damaged."""
+    cdef Py_ssize_t at = end, further = 0, following
+    while True:
+        following = next_encoded(edit, end, &further)
+        while at < min(following, edit.size) and edit.text[at] < c"a":
+            at += 1
+        if following > edit.size or (at < following and following > end + 2):
+            return replace(edit, start, end, ENCODED, BREAK)
+        at = end = further
+
+
 cdef Py_ssize_t apply_rule(Edit *edit, Py_ssize_t at) noexcept nogil:
     cdef u8 code = edit.text[at]
     if code == c".":
@@ -253,7 +297,7 @@ cdef Py_ssize_t apply_rule(Edit *edit, Py_ssize_t at) noexcept nogil:
 cdef void clean(Edit *edit) noexcept nogil:
     """Afterwards `done` is 0 if nothing had to change. Otherwise `out` has the `written` bytes."""
     cdef const u8 *text = edit.text
-    cdef Py_ssize_t at
+    cdef Py_ssize_t at, encoded_end = 0, encoded = next_encoded(edit, 0, &encoded_end)
     edit.done = edit.written = edit.no_tag_before = edit.hidden_braces = edit.depth = 0
     edit.again = edit.no_comment_ends = edit.no_script_ends = False
     edit.is_markup = edit.is_tex = edit.has_escapes = UNSURVEYED
@@ -261,7 +305,12 @@ cdef void clean(Edit *edit) noexcept nogil:
     while at < edit.size:
         while not TRIGGERS[text[at]]:
             at += 1
-        at = apply_rule(edit, at) or at + 1
+        if at < encoded:
+            at = apply_rule(edit, at) or at + 1
+            continue
+        if encoded >= edit.done:
+            at = remove_encoded(edit, encoded, encoded_end)
+        encoded = next_encoded(edit, max(encoded_end, edit.done), &encoded_end)
     if edit.done:
         keep_until(edit, edit.size)
         edit.out[edit.written] = 0

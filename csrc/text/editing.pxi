@@ -7,8 +7,8 @@ from textscan cimport little_endian, load, mixed
 
 
 cdef enum Debris:  # as in text/cleaning.py
-    LINK, ADDRESS, TAG, SCRIPT, ENTITY, COMMAND, ESCAPE, PLACEHOLDER, COPYRIGHT, GUTENBERG, BROKEN_WORD
-    UNCOUNTED
+    LINK, ADDRESS, TAG, SCRIPT, ENTITY, COMMAND, ESCAPE, PLACEHOLDER, COPYRIGHT, GUTENBERG
+    ENCODED, BROKEN_WORD, UNCOUNTED
 
 cdef enum:
     NOTHING = 0

@@ -12,7 +12,9 @@ from cpython.unicode cimport (
 from libc.string cimport memcmp, memcpy
 
 from scalars cimport i32, i64, u8, u32, u64
-from textscan cimport AHEAD, CLAUSE_ENDED, HEAD, LINK_BITS, SPARE, Key, find_edges, make_key, prefetch
+from textscan cimport (
+    AHEAD, CLAUSE_ENDED, HEAD, HYPHENATED, LINK_BITS, SPARE, Key, find_edges, make_key, prefetch
+)
 
 from array import array
 
@@ -220,6 +222,10 @@ def read_context(
             links = distance = 0
             for i in range(offsets[row - 1], offsets[row]):
                 role, is_kept = roles[forms[i]], meanings[forms[i]] >= 0
+                if gaps[i] & LINK_BITS == HYPHENATED and is_kept != (links != 0):
+                    role |= CUT_AFTER  # what is left of `state-of-the-art` is part of no phrase
+                    if links:
+                        marks[kept - 1] &= ~LINK_BITS
                 distance *= gaps[i] & CLAUSE_ENDED == 0
                 marks[kept] = (gaps[i] & links) * (role & CUT_BEFORE == 0) | distance << 2
                 kept += is_kept

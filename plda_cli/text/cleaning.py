@@ -12,6 +12,7 @@ DEBRIS = (
     ("placeholder", "placeholders"),
     ("copyright notice", "copyright notices"),
     ("Project Gutenberg notice", "Project Gutenberg notices"),
+    ("encoded attachment", "encoded attachments"),
     ("word broken at a line's end", "words broken at a line's end"),
 )
 
@@ -52,7 +53,10 @@ _NAMES = (
     (":", 1, "ftp ftps http https sftp file"),  # schemes
     ("/", 1, "ai au be biz ca cc co com de dev edu eu fr gl gov info io ly me net org ru tv uk"),  # domains
     (".", 1, "com edu gov io js net org"),  # endings that are part of a name, as in node.js
-    ("(", 1, "all cross half ill non of self the well"),  # a hyphen after these belongs to the word
+    # Before a hyphen: prefixes, which are no words, and words that begin no name, as in text-to-3D.
+    ("-", 1, "anti bi co de intra multi non pre re semi un wi"),
+    ("-", 2, "and at by for in of on or over than the to under vs jan feb mar apr may jun jul aug sep oct nov dec"),
+    ("(", 1, "all cross half ill non of self the well"),  # a hyphen after these, at a line's end, is meant
     (")", 1, "and based et like of oder or the und"),  # as does one before these
     ("+", 1, "by de der el la the"),  # small words that may follow a notice's year
     # Words that carry a copyright notice on into the next sentence. Only the second kind does so where the
