@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, tee
 from typing import Any
 
 from plda_cli.core.errors import PldaError
@@ -192,8 +193,10 @@ class LabelColumn:
             if brackets == "<":
                 inner = {cell: weight for cell, weight in plain.items() if not _ANGLES.fullmatch(cell)}
             reading = self._with_separator(reading, inner, {item.lower() for each in lists for item in each})
-        lists += [tuple(self._labels(cell, reading)) for cell in plain]
-        return replace(reading, missing=self._missing - self._codes(lists), vector=self._vector(lists))
+        # Most columns need no more than a look at their first cell for either.
+        for_codes, for_vector = tee(chain(lists, (self._labels(cell, reading) for cell in plain)))
+        missing = self._missing - self._codes(for_codes)
+        return replace(reading, missing=missing, vector=self._vector(for_vector))
 
     def _with_separator(self, reading: _Reading, cells: dict[str, float], items: set[str]) -> _Reading:
         def explained(separator: str | None) -> int:
@@ -219,7 +222,7 @@ class LabelColumn:
             raise doubt
         return replace(reading, separator=separator)
 
-    def _codes(self, lists: list[tuple[str, ...]]) -> set[str]:
+    def _codes(self, lists: Iterable[Sequence[str]]) -> set[str]:
         """The signs of a missing value that are written like the labels beside them, and so are labels."""
         met = self._missing.intersection(self._cells)
         if not met or self._options.missing_value:
@@ -233,12 +236,15 @@ class LabelColumn:
         }
         return {sign for sign, number in alike.items() if number > 0.8 * len(labels)}
 
-    def _vector(self, lists: list[tuple[str, ...]]) -> int:
-        lists = list(filter(None, lists))
-        if not lists or len(lists[0]) < 2 or lists == [("0", "1")] or self._known & {"0", "1"}:
-            return 0
-        length = len(lists[0])
-        return length * all(len(each) == length and FLAGS.issuperset(map(str.lower, each)) for each in lists)
+    def _vector(self, lists: Iterable[Sequence[str]]) -> int:
+        vectors = set()
+        for labels in filter(None, lists):
+            if len(labels) < 2 or not FLAGS.issuperset(map(str.lower, labels)):
+                return 0
+            vectors.add(tuple(labels))
+        lengths = set(map(len, vectors))
+        are_numbers = vectors == {("0", "1")} or self._known & {"0", "1"}  # of two classes
+        return lengths.pop() if len(lengths) == 1 and not are_numbers else 0
 
     def _position(self, number: int) -> str:
         return f"{self._name or 'label'}_{number}"
@@ -246,8 +252,10 @@ class LabelColumn:
     def _list(self, cell: Cell, line: int | None = None) -> tuple[str, ...] | None:
         if not isinstance(cell, str):
             return cell
+        if cell[-1:].isalnum() or self._options.label_separator == NONE:
+            return None
         try:
-            return None if self._options.label_separator == NONE else printed_list(cell.strip())
+            return printed_list(cell.strip())
         except LookupError as error:
             raise nameless(error, self._source, line) from error
 

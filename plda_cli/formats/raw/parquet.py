@@ -31,7 +31,7 @@ def parquet_table(stream: BinaryIO, path: str | None, source: str) -> Table:
             with _damage(source):
                 if (batch := next(batches, None)) is None:
                     return
-                columns = [
+                columns: list[Any] = [
                     batch.column(place).to_pylist() if place in wanted else [None] * batch.num_rows
                     for place in range(len(names))
                 ]

@@ -13,7 +13,7 @@ from plda_cli.formats.raw.values import MISSING, Cell, label_cell, string, well_
 from plda_cli.formats.records import Notes, Record, Source, listed
 
 # The plan is made from so many rows, or from fewer if they hold so many characters.
-FIRST_ROWS, _FIRST_CHARACTERS = 5_000, 4_000_000
+FIRST_ROWS, _FIRST_CHARACTERS = 5_000, 2_000_000
 _SIZED = (str, bytes, list)
 _MISSING_TEXT = MISSING - {"None", "null"}  # those may be someone's whole answer
 
