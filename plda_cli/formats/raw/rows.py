@@ -48,18 +48,20 @@ def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
         unread = (name.strip() for place, name in enumerate(table.names) if place not in columns.used)
         notes.unread_columns.update(dict.fromkeys(map(well_formed, filter(None, unread))))
 
-    def records() -> Iterator[Record]:
-        rows = table.tidy(table, chain(_drained(first_rows), table.rows), columns)
-        missing = frozenset(options.missing_value) or (_MISSING_TEXT if table.has_header else frozenset())
-        yield from _records(rows, columns, [label_columns[name].labels for name in names.values()], missing)
+    def finish() -> None:
         for column in label_columns.values():
             column.finish()
         model = options.model_plan
         if model is None or not (columns.is_own_layout or plan["text"] in ([TEXT], model.get("text"))):
             notes.plans.setdefault(_in_words(table, plan, label_columns), {})[table.source] = None
 
+    rows = table.tidy(table, chain(_drained(first_rows), table.rows), columns)
+    missing = frozenset(options.missing_value) or (_MISSING_TEXT if table.has_header else frozenset())
+    records = _records(
+        rows, columns, [label_columns[name].labels for name in names.values()], missing, finish
+    )
     is_default = columns.is_own_layout and options.label_separator is None
-    return Source(table.source, records(), list(options.keep_column), plan={} if is_default else plan)
+    return Source(table.source, records, list(options.keep_column), plan={} if is_default else plan)
 
 
 def _first(rows: Iterator[Row]) -> list[Row]:
@@ -91,6 +93,7 @@ def _records(
     columns: Columns,
     splitters: Sequence[Callable[[Any, int | None], Sequence[str]]],
     missing: frozenset[str],
+    finish: Callable[[], None],
 ) -> Iterator[Record]:
     id_at, texts_at, kept_at = columns.id, columns.texts, columns.kept
     labels_at = list(zip(columns.labels, splitters, strict=True))
@@ -109,6 +112,7 @@ def _records(
             labels = [label for place, each in labels_at for label in each(cells[place], line)]
         id_ = None if id_at is None else cells[id_at]
         yield id_, labels, text, [string(cells[place]) for place in kept_at] if kept_at else (), line
+    finish()
 
 
 def _in_words(table: Table, plan: dict[str, Any], label_columns: dict[str, LabelColumn]) -> str:
