@@ -19,11 +19,24 @@ from table cimport find_cell
 cdef enum:
     DIRECT, DIVERTED, SHARED, PARTS
     WHOLE = 32768  # an entry's shares of the ways add up to about this
-    BATCH = 16
-    FAR_AHEAD = 128
-    LOG_UNIT = 1 << 16
+    BATCH = 16  # entries weighed at once: their ways stay in the first cache
+    FAR_AHEAD = 128  # entries by which shares are prefetched, enough for a trip to memory
+    LOG_UNIT = 1 << 16  # log probabilities are summed as whole numbers of these parts, in any order
+    WAY_STEP = 4  # an assignment is WAY_STEP * k + part; a power of two, so that it is taken apart by shifts
 
 FIXED_POINT = LOG_UNIT
+
+
+cdef inline i32 way_of(i64 k, i64 part) noexcept nogil:
+    return <i32>(WAY_STEP * k + part)
+
+
+cdef inline i64 topic_of(u32 way) noexcept nogil:
+    return way // WAY_STEP
+
+
+cdef inline i64 part_of(u32 way) noexcept nogil:
+    return way % WAY_STEP
 
 
 cdef class Placed:
@@ -136,9 +149,9 @@ cdef class Counts:
 
 
 cdef inline void move_token(Counts counts, i64 document, i64 entry, i32 way, i32 units) noexcept nogil:
-    cdef i64 k = way >> 2, line = counts.placed.own_line[entry]
+    cdef i64 k = topic_of(way), line = counts.placed.own_line[entry]
     cdef i64 group = counts.placed.classes[document]
-    if way & 3 == SHARED:
+    if part_of(way) == SHARED:
         line, group = counts.placed.first_line[counts.placed.words[entry]], counts.totals.shape[0] - 1
     counts.table[line + k // LANES, k % LANES] += units
     counts.totals[group, k] += units
@@ -147,8 +160,9 @@ cdef inline void move_token(Counts counts, i64 document, i64 entry, i32 way, i32
 def random_start(
     Placed placed, i32[::1] assignments, const u8[::1] active, const double[::1] lambdas, u64 seed, u64 chain
 ):
-    """Draws each token's way from the prior's mean. An assignment is 4 k + part, or -1 for none."""
+    """Draws each token's way from the prior's mean. An inactive document's get -1."""
     cdef i64 document, entry, _repeat, part, token = 0
+    cdef i32 way
     cdef u64 stream
     cdef double draw, shared
     with nogil:
@@ -159,8 +173,8 @@ def random_start(
                 for _repeat in range(placed.repeats[entry]):
                     draw = 2 * next_uniform(&stream)
                     part = SHARED if draw < shared else DIVERTED if draw < 1 else DIRECT
-                    part += 4 * next_below(&stream, placed.topics)
-                    assignments[token] = <i32>part if active[document] else -1
+                    way = way_of(next_below(&stream, placed.topics), part)
+                    assignments[token] = way if active[document] else -1
                     token += 1
 
 
@@ -174,7 +188,7 @@ def blend_sample(Placed placed, const i32[::1] assignments, u16[:, :, ::1] share
         for entry in range(shares.shape[0]):
             for _repeat in range(placed.repeats[entry]):
                 if assignments[token] >= 0:
-                    sample[(assignments[token] & 3) * placed.lanes + (assignments[token] >> 2)] += 1
+                    sample[part_of(assignments[token]) * placed.lanes + topic_of(assignments[token])] += 1
                 token += 1
             for line in range(PARTS * placed.lanes // LANES):
                 row = &shares[entry, 0, 0] + line * LANES
@@ -198,8 +212,8 @@ def held_out(Placed placed, const u16[:, :, ::1] shares, const i64[::1] entries)
             per_share = splat(units_per_share(placed, entries[at]))
             for k in range(placed.lanes // LANES):
                 row = &shares[entries[at], DIRECT, k * LANES]
-                own = own_units(load_shorts(row), load_shorts(row + placed.lanes), per_share)
-                shared = shared_units(load_shorts(row + 2 * placed.lanes), per_share)
+                own = own_units(load_shorts(row), load_shorts(row + DIVERTED * placed.lanes), per_share)
+                shared = shared_units(load_shorts(row + SHARED * placed.lanes), per_share)
                 store(&held[at, 0, k * LANES], to_floats(own) * per_unit)
                 store(&held[at, 1, k * LANES], to_floats(shared) * per_unit)
     return result

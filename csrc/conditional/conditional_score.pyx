@@ -6,12 +6,17 @@ Each token is predicted from the expected components of those before it, and the
 import numpy as np
 
 from lanewise cimport positive_part
+from libc.math cimport sqrtf
 from libc.string cimport memcpy, memset
 from scalars cimport i32, i64, u8
 from simd cimport LANES, floats, load, logarithm, prefetch, splat, store, sum_lanes
 
 cdef float LEAST_TOKENS = 0.02  # less than this of a word is what rounding left of a document's own counts
-cdef float COMPLEMENT_PRIOR = 1
+cdef float COMPLEMENT_PRIOR = 1  # Laplace's
+cdef float PURITY_PRIOR = 1  # tokens of no class, so that a word seen once is half pure
+cdef float LIKENESS_FLOOR = 0.02  # a cosine that chance gives; differences below it should count for little
+cdef float LEAST_FACTOR = 1e-20  # keeps a divisor above 0
+cdef i64 LOOK_AHEAD = 4  # entries, in which time a row arrives from memory
 
 
 def count_entries(const i32[::1] words, const i64[::1] offsets, const i64[::1] documents, i64 vocabulary):
@@ -33,6 +38,7 @@ def count_entries(const i32[::1] words, const i64[::1] offsets, const i64[::1] d
 
 
 include "conditional_table.pxi"
+include "conditional_learned.pxi"
 
 
 cdef struct Step:
@@ -74,11 +80,11 @@ cdef inline void add(float* target, floats values) noexcept nogil:
     store(target, load(target) + values)
 
 
-cdef class Reader:
+cdef class ClassReader:
     """Reads some documents under a table. It holds scratch space, so each thread makes its own.
 
     A block is eight classes. `lambdas` is [trials, stride]. `transform`, which replaces it if given, is
-    [blocks, topics, components, 8]. With `classes` and `held`, a document's own counts are taken out first.
+    [topics, blocks * components, 8]. With `classes` and `held`, a document's own counts are taken out first.
     """
 
     cdef Table table
@@ -87,36 +93,37 @@ cdef class Reader:
     cdef const float[::1] weights
     cdef const float[:, :, ::1] held
     cdef const float[:, ::1] lambdas
-    cdef const float[:, :, :, ::1] transform
-    cdef float[:, :, :, ::1] gradient
-    cdef float[::1] row, inverse, own, others, factors, state, spare
-    cdef i64[::1] topic_places
+    cdef Mixer mixer
+    cdef float[::1] row, inverse, own, others, overlaps, factors, state, spare
     cdef float alpha, beta
     cdef i64 blocks
 
     def __init__(self, Table table, entries, alpha, beta, lambdas, transform, classes=None, held=None):
         self.table, self.alpha, self.beta = table, alpha, beta
-        self.lambdas, self.transform = lambdas, transform
+        self.lambdas = lambdas
+        self.mixer = None if transform is None else Mixer(table, entries.words, beta, transform)
         self.offsets, self.words = entries.offsets, entries.words
         self.repeats, self.weights = entries.repeats, entries.weights
-        self.classes, self.held, self.gradient = classes, held, None
-        self.blocks, self.topic_places = table.stride // LANES, table.topic_places
-        self.row, self.inverse = np.zeros((2, table.width), np.float32)
+        self.classes, self.held, self.blocks = classes, held, table.stride // LANES
+        self.row, self.inverse, self.overlaps = np.zeros((3, table.width), np.float32)
         self.own, self.others = np.zeros((2, table.stride), np.float32)
         self.factors = np.zeros(2 * table.topics * LANES, np.float32)
         self.state, self.spare = np.zeros((2, len(lambdas) * 2 * table.topics * table.stride), np.float32)
 
     def scores(self):
-        """[documents, trials + 1, stride]: the log likelihood under each trial, and last the complement's
-        evidence, which is minus the log likelihood under the words outside the class's own topics.
+        """[documents, trials + 2, stride]: the log likelihood under each trial, the complement, the likeness.
+
+        The complement is minus the log likelihood under the words outside the class's own topics. The
+        likeness is the log of the document's cosine with the marks of the class's nearest topic.
         """
-        result = np.zeros((len(self.offsets) - 1, len(self.lambdas) + 1, self.table.stride), np.float32)
+        result = np.zeros((len(self.offsets) - 1, len(self.lambdas) + 2, self.table.stride), np.float32)
         cdef float[:, :, ::1] scores = result
         cdef i64 document
         with nogil:
             for document in range(scores.shape[0]):
                 self.begin(document)
                 self.read(document, &self.state[0], NULL, &scores[document, 0, 0], NULL)
+                self.find_likeness(document, &scores[document, scores.shape[1] - 1, 0])
         return result
 
     def components(self, const u8[:, ::1] wanted, int passes):
@@ -143,14 +150,28 @@ cdef class Reader:
 
         It leaves out how the transform moves the components of earlier tokens.
         """
-        result = np.zeros_like(self.transform)
-        self.gradient = result
+        self.mixer.begin_gradient()
         cdef i64 document
         with nogil:
             for document in range(factors.shape[0]):
                 self.begin(document)
                 self.read(document, &self.state[0], NULL, NULL, &factors[document, 0])
-        return result
+        return self.mixer.end_gradient()
+
+    cdef void find_likeness(self, i64 document, float* likeness) noexcept nogil:
+        cdef i64 entry, block, k, at
+        cdef float tokens, square = LEAST_FACTOR
+        cdef floats nearest, cosine
+        for entry in range(self.offsets[document], self.offsets[document + 1]):
+            tokens = self.weights[entry] * self.repeats[entry]
+            square += tokens * tokens
+        for block in range(self.blocks):
+            nearest = splat(0)
+            for k in range(self.table.topics):
+                at = k * self.table.stride + block * LANES
+                cosine = load(&self.overlaps[at]) * load(&self.table.mark_scales[at]) / splat(sqrtf(square))
+                nearest = nearest + positive_part(cosine - nearest)
+            store(likeness + block * LANES, logarithm(nearest + splat(LIKENESS_FLOOR)))
 
     cdef void take_out(self, float* row, i64 document, i64 entry) noexcept nogil:
         self.table.take_out(row, self.classes[document], &self.held[entry, 0, 0], self.held.shape[2])
@@ -169,52 +190,57 @@ cdef class Reader:
             store(totals, splat(1) / (positive_part(load(totals)) + splat(words * self.beta)))
             totals += LANES
         self.state[:] = self.alpha
+        self.overlaps[:] = 0
 
     cdef void read(
         self, i64 document, float* target, const u8* wanted, float* scores, const float* factors
     ) noexcept nogil:
-        if self.table.topics == LANES and self.transform is None:
+        if self.table.topics == LANES and self.mixer is None:
             read_entries(self, document, target, wanted, scores, NULL, LANES, False)
         else:
             read_entries(
-                self, document, target, wanted, scores, factors, self.table.topics, self.transform is not None
+                self, document, target, wanted, scores, factors, self.table.topics, self.mixer is not None
             )
 
-    cdef void mix_by_transform(self, i64 block) noexcept nogil:
-        cdef i64 topic, j, components = self.transform.shape[2]
-        cdef floats first, second, factor
-        for j in range(components // 2):
-            first = second = splat(0)
-            for topic in range(self.transform.shape[1]):
-                factor = splat(self.row[self.topic_places[topic]])
-                first = first + factor * load(&self.transform[block, topic, 2 * j, 0])
-                second = second + factor * load(&self.transform[block, topic, 2 * j + 1, 0])
-            store(&self.factors[2 * j * LANES], first)
-            store(&self.factors[(2 * j + 1) * LANES], second)
 
-    cdef void add_slopes(self, i64 block, const float* counts, floats gain) noexcept nogil:
-        cdef i64 topic, j
-        cdef floats factor
-        cdef float* slopes = &self.gradient[block, 0, 0, 0]
-        for topic in range(self.transform.shape[1]):
-            factor = splat(self.row[self.topic_places[topic]]) * gain
-            for j in range(self.transform.shape[2]):
-                add(slopes, factor * load(counts + j * LANES))
-                slopes += LANES
+cdef inline void weigh_word(ClassReader reader, float tokens, float* complement, i64 topics) noexcept nogil:
+    """Adds so many tokens of the word in `row`, which holds counts, to the complement and the overlaps."""
+    cdef i64 block, k, at, stride = reader.table.stride
+    cdef float* row = &reader.row[0]
+    cdef float total = reader.table.sum_classes(row, &reader.own[0])
+    cdef float* overlaps = &reader.overlaps[0]
+    cdef floats own, outside, purity, gain
+    for block in range(reader.blocks):
+        at = block * LANES
+        own = load(&reader.own[at])
+        outside = (positive_part(splat(total) - own) + splat(COMPLEMENT_PRIOR)) * load(&reader.others[at])
+        add(complement + at, splat(-tokens) * logarithm(outside))
+        purity = own * splat(1 / (total + PURITY_PRIOR))
+        gain = purity * purity * splat(tokens)
+        for k in range(topics):
+            add(overlaps + at + k * stride, load(row + at + k * stride) * gain)
+
+
+cdef inline void add_pull(Step* step, float* pull, floats gain, i64 topics) noexcept nogil:
+    """The slope of log(mass) by a component's factor is its weight over the mass."""
+    cdef i64 j
+    for j in range(2 * topics):
+        add(pull + j * LANES, gain * load(step.source + j * LANES))
 
 
 cdef inline void read_entries(
-    Reader reader, i64 document, float* target, const u8* wanted, float* scores, const float* factors,
+    ClassReader reader, i64 document, float* target, const u8* wanted, float* scores, const float* factors,
     i64 topics, bint learned,
 ) noexcept nogil:
     cdef i64 entry, at, trial, block, _repeat, stride = reader.table.stride, trials = reader.lambdas.shape[0]
     cdef float* row = &reader.row[0]
-    cdef float tokens, length = 2 * topics * reader.alpha
-    cdef floats mass, per_token
+    cdef float* mixed = NULL
+    cdef float length = 2 * topics * reader.alpha
+    cdef floats mass, share, gain, per_token
     cdef Step step
     step.factors = &reader.factors[0]
     for entry in range(reader.offsets[document], reader.offsets[document + 1]):
-        reader.table.look_ahead(reader.words[min(entry + 4, reader.words.shape[0] - 1)])
+        reader.table.look_ahead(reader.words[min(entry + LOOK_AHEAD, reader.words.shape[0] - 1)])
         reader.table.read(reader.words[entry], row)
         step.weight = reader.weights[entry]
         if reader.held is not None:
@@ -222,15 +248,12 @@ cdef inline void read_entries(
             if reader.table.sum_classes(row, &reader.own[0]) < LEAST_TOKENS:
                 continue
         if scores != NULL:
-            tokens = reader.table.sum_classes(row, &reader.own[0])
-            for block in range(reader.blocks):
-                at = block * LANES
-                mass = positive_part(splat(tokens) - load(&reader.own[at])) + splat(COMPLEMENT_PRIOR)
-                mass = logarithm(mass * load(&reader.others[at]))
-                add(scores + trials * stride + at, splat(-step.weight * reader.repeats[entry]) * mass)
+            weigh_word(reader, step.weight * reader.repeats[entry], scores + trials * stride, topics)
         for block in range(reader.table.width // LANES):
             at = block * LANES
             store(row + at, (positive_part(load(row + at)) + splat(reader.beta)) * load(&reader.inverse[at]))
+        if learned:
+            mixed = reader.mixer.factors(entry, -1 if reader.held is None else reader.classes[document], row)
         for _repeat in range(reader.repeats[entry]):
             per_token = splat(1 / length)
             length += step.weight
@@ -241,13 +264,18 @@ cdef inline void read_entries(
                     at = (trial * reader.blocks + block) * LANES
                     step.source, step.target = &reader.state[2 * topics * at], target + 2 * topics * at
                     if learned:
-                        reader.mix_by_transform(block)
+                        step.factors = mixed + 2 * topics * block * LANES
                     else:
-                        mass = load(&reader.lambdas[trial, block * LANES])
-                        mix_by_lambda(&step, row + block * LANES, row + topics * stride, mass, topics, stride)
+                        share = load(&reader.lambdas[trial, block * LANES])
+                        mix_by_lambda(
+                            &step, row + block * LANES, row + topics * stride, share, topics, stride
+                        )
                     mass = mass_of(&step, topics)
                     if scores != NULL:
                         add(scores + at, splat(step.weight) * logarithm(mass * per_token))
                     if factors != NULL:
-                        reader.add_slopes(block, step.source, load(factors + at) * splat(step.weight) / mass)
+                        gain = load(factors + at) * splat(step.weight) / mass
+                        add_pull(&step, &reader.mixer.pull[2 * topics * block, 0], gain, topics)
                     add_token(&step, mass, topics)
+        if factors != NULL:
+            reader.mixer.take_pull(entry)

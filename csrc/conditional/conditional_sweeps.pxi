@@ -21,6 +21,7 @@ cdef inline void sum_components(
     """Adds a document's tokens in each component to counts[2, lanes]."""
     cdef i64 entry, k
     cdef floats per_share, first, second
+    cdef ints mixed
     cdef const u16* row
     for k in range(lanes // LANES):
         first = second = splat(0)
@@ -28,7 +29,8 @@ cdef inline void sum_components(
             row = shares + entry * PARTS * lanes + k * LANES
             per_share = splat(placed.weights[entry] * placed.repeats[entry] * <float>(1.0 / WHOLE))
             first = first + to_floats(load_shorts(row)) * per_share
-            second = second + to_floats(load_shorts(row + lanes) + load_shorts(row + 2 * lanes)) * per_share
+            mixed = load_shorts(row + DIVERTED * lanes) + load_shorts(row + SHARED * lanes)
+            second = second + to_floats(mixed) * per_share
         store(counts + k * LANES, load(counts + k * LANES) + first)
         store(counts + lanes + k * LANES, load(counts + lanes + k * LANES) + second)
 
@@ -47,7 +49,11 @@ cdef inline float weigh_ways(
     Sweep* sweep, float* ways, const u32* own, const u32* shared, i64 lane, i64 lanes,
     floats direct, floats diverted, floats common, floats scale,
 ) noexcept nogil:
-    """Fills one line of each part, with these amounts of the token taken out, and returns their sum."""
+    """Fills one line of each part, with these amounts of the token taken out, and returns their sum.
+
+    direct = theta[k] phi_own[k], diverted = (1 - lambda) theta[K + k] phi_own[k], and
+    common = lambda theta[K + k] phi_shared[k].
+    """
     cdef floats of_own = word_factor(sweep, own + lane, sweep.totals + lane, (direct + diverted) * scale)
     cdef floats of_shared = word_factor(sweep, shared + lane, sweep.totals + lanes + lane, common * scale)
     cdef floats second = component_factor(sweep, lanes + lane, diverted + common)
@@ -55,8 +61,8 @@ cdef inline float weigh_ways(
     diverted = second * of_own * splat(1 - sweep.shared)
     common = second * of_shared * splat(sweep.shared)
     store(ways + lane, direct)
-    store(ways + lanes + lane, diverted)
-    store(ways + 2 * lanes + lane, common)
+    store(ways + DIVERTED * lanes + lane, diverted)
+    store(ways + SHARED * lanes + lane, common)
     return sum_lanes(direct + diverted + common)
 
 
@@ -89,8 +95,8 @@ cdef inline void update_entries(Placed placed, Sweep* sweep, i64 start, i64 stop
                     sweep, ways, sweep.table + <i64>own_line[entry] * LANES,
                     sweep.table + first_line[words[entry]] * LANES, lane, lanes,
                     to_floats(load_shorts(row + lane)) * token,
-                    to_floats(load_shorts(row + lanes + lane)) * token,
-                    to_floats(load_shorts(row + 2 * lanes + lane)) * token,
+                    to_floats(load_shorts(row + DIVERTED * lanes + lane)) * token,
+                    to_floats(load_shorts(row + SHARED * lanes + lane)) * token,
                     scale,
                 )
             sweep.masses[entry - start] = mass
@@ -107,21 +113,21 @@ cdef inline void update_entries(Placed placed, Sweep* sweep, i64 start, i64 stop
             for k in range(lanes // LANES):
                 lane = k * LANES
                 direct = rounded(load(ways + lane) * normaliser)
-                diverted = rounded(load(ways + lanes + lane) * normaliser)
-                common = rounded(load(ways + 2 * lanes + lane) * normaliser)
+                diverted = rounded(load(ways + DIVERTED * lanes + lane) * normaliser)
+                common = rounded(load(ways + SHARED * lanes + lane) * normaliser)
                 change = own_units(direct, diverted, per_share) - own_units(
-                    load_shorts(row + lane), load_shorts(row + lanes + lane), per_share
+                    load_shorts(row + lane), load_shorts(row + DIVERTED * lanes + lane), per_share
                 )
                 add_to_ints(sweep.table + <i64>own_line[entry] * LANES + lane, change)
                 add_to_ints(sweep.moved + lane, change)
                 change = shared_units(common, per_share) - shared_units(
-                    load_shorts(row + 2 * lanes + lane), per_share
+                    load_shorts(row + SHARED * lanes + lane), per_share
                 )
                 add_to_ints(sweep.changes + words[entry] * lanes + lane, change)
                 add_to_ints(sweep.moved + lanes + lane, change)
                 store_shorts(row + lane, direct)
-                store_shorts(row + lanes + lane, diverted)
-                store_shorts(row + 2 * lanes + lane, common)
+                store_shorts(row + DIVERTED * lanes + lane, diverted)
+                store_shorts(row + SHARED * lanes + lane, common)
             ways += PARTS * lanes
         first = last
 
@@ -242,7 +248,7 @@ cdef class Sweeper:
         return total
 
     cdef inline void move(self, i64 document, i64 entry, i32 way, i32 sign) noexcept nogil:
-        cdef i64 lanes = self.counts.placed.lanes, k = way >> 2
+        cdef i64 lanes = self.counts.placed.lanes, k = topic_of(way)
         move_token(self.counts, document, entry, way, sign * token_units(self.counts.placed, entry))
         self.sweep.components[component_of(way, lanes)] += sign * self.counts.placed.weights[entry]
         self.sweep.totals[k] = self.counts.totals[self.counts.placed.classes[document], k]
@@ -250,7 +256,7 @@ cdef class Sweeper:
 
 
 cdef inline i64 component_of(i32 way, i64 lanes) noexcept nogil:
-    return (way >> 2) + (0 if way & 3 == DIRECT else lanes)
+    return topic_of(way) + (0 if part_of(way) == DIRECT else lanes)
 
 
 cdef inline i32 pick(const float* ways, i64 topics, i64 lanes, double draw) noexcept nogil:
@@ -258,11 +264,11 @@ cdef inline i32 pick(const float* ways, i64 topics, i64 lanes, double draw) noex
     cdef i64 k, chosen = 0
     cdef double below = 0, before = 0
     for k in range(topics - 1):
-        below += ways[k] + ways[lanes + k] + ways[2 * lanes + k]
+        below += ways[k] + ways[DIVERTED * lanes + k] + ways[SHARED * lanes + k]
         chosen += below <= draw
         before = below if below <= draw else before
     draw -= before
-    if draw < ways[2 * lanes + chosen]:
-        return <i32>(4 * chosen + SHARED)
-    draw -= ways[2 * lanes + chosen]
-    return <i32>(4 * chosen + (DIVERTED if draw < ways[lanes + chosen] else DIRECT))
+    if draw < ways[SHARED * lanes + chosen]:
+        return way_of(chosen, SHARED)
+    draw -= ways[SHARED * lanes + chosen]
+    return way_of(chosen, DIVERTED if draw < ways[DIVERTED * lanes + chosen] else DIRECT)

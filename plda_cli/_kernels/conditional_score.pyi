@@ -17,7 +17,7 @@ class Table:
     stride: int
     def __init__(self, counts: Any, unit: float, classes: int, topics: int) -> None: ...
 
-class Reader:
+class ClassReader:
     def __init__(
         self,
         table: Table,

@@ -10,8 +10,8 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Model, Topics
 
 LEAST_LOG = -700.0  # no allowed class gets a probability of exactly 0
-PRIOR_RANGE = 1e-7, 1e7
-LARGEST = 1e12
+PRIOR_RANGE = 1e-7, 1e7  # within it, the kernels' single floats neither vanish nor overflow
+LARGEST = 1e12  # far above any fitted number, and far below an overflow
 
 
 class Classifier:
@@ -21,9 +21,13 @@ class Classifier:
         details, classes = model.topics.details, len(model.layout.labels)
         _require(classes >= 2, "labels")
         self._lambdas = _numbers(details, "lambda", (classes,), 0, 1)
+        calibration = details.get("calibration")
+        match calibration:
+            case {"slopes": [likelihood, complement]}:  # models of format 1 do not weigh the likeness
+                calibration = {**calibration, "slopes": [likelihood, complement, 0]}
         self._calibration = Calibration(
-            _numbers(details.get("calibration"), "slopes", (2,), 0, LARGEST),
-            _numbers(details.get("calibration"), "offsets", (classes,), -LARGEST, LARGEST),
+            _numbers(calibration, "slopes", (3,), 0, LARGEST),
+            _numbers(calibration, "offsets", (classes,), -LARGEST, LARGEST),
         )
         self._token_scale = None
         if details.get("token_scale") is not None:
@@ -47,8 +51,7 @@ class Classifier:
         """p(class | words), documents by classes, among those allowed. All 0 if there is no token."""
         weighted = entries.weighted(self._token_scale)
         scores = sum((scorer.scores(weighted) for scorer in self.scorers), np.zeros(1)) / len(self.scorers)
-        evidence = evidence_of(scores, weighted)
-        logits = self._calibration.logits(evidence[:, 0], evidence[:, 1])
+        logits = self._calibration.logits(evidence_of(scores, weighted))[:, 0]
         if allowed is None:
             allowed = np.ones(logits.shape, bool)
         shares = np.exp(np.maximum(log_softmax(np.where(allowed, logits, -np.inf)), LEAST_LOG))

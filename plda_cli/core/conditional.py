@@ -15,7 +15,7 @@ from plda_cli.core.sparse import SparseRows
 Singles = NDArray[np.float32]
 
 BLOCK = 8  # the kernels take classes in blocks of this many
-PASSES = 6
+PASSES = 6  # of EM for a document's topic shares, after which they hardly move
 LEAST_CLASS_SHARE = 1e-5  # a less likely class is left out of a document's topic shares
 
 
@@ -98,16 +98,23 @@ class Scorer:
         if self.transform is None:
             return None
         padded = self.padded(np.moveaxis(self.transform, 0, -1))
-        return np.ascontiguousarray(np.moveaxis(padded.reshape(*padded.shape[:2], -1, BLOCK), 2, 0))
+        blocks = padded.reshape(*padded.shape[:2], -1, BLOCK).swapaxes(1, 2)
+        return np.ascontiguousarray(blocks).reshape(len(blocks), -1, BLOCK)
 
-    def reader(self, entries: Entries, *own_counts: Any) -> conditional_score.Reader:
+    def slopes(self, reader: conditional_score.ClassReader, factors: Floats) -> Floats:
+        """By the transform, of the sum of the log likelihoods times `factors`, documents by classes."""
+        found = reader.slopes(self.padded(factors))
+        blocks = found.reshape(len(found), -1, 2 * self.table.topics, BLOCK).transpose(1, 3, 0, 2)
+        return blocks.reshape(-1, *blocks.shape[2:])[: self.table.classes].astype(np.float64)
+
+    def reader(self, entries: Entries, *own_counts: Any) -> conditional_score.ClassReader:
         lambdas = self.padded(np.atleast_2d(self.lambdas))
-        return conditional_score.Reader(
+        return conditional_score.ClassReader(
             self.table, entries, self.alpha, self.beta, lambdas, self._blocked_transform, *own_counts
         )
 
     def scores(self, entries: Entries, *own_counts: Any) -> Floats:
-        """Documents by rows by classes: log p(words | class) for each trial, then the complement."""
+        """Documents by rows by classes: log p(words | class) for each trial, the complement, the likeness."""
         return self.reader(entries, *own_counts).scores()[..., : self.table.classes].astype(np.float64)
 
     def topic_shares(self, entries: Entries, classes: Floats, untransformed: bool = False) -> SparseRows:
@@ -137,21 +144,27 @@ def normalised_rows(weights: Floats) -> SparseRows:
     return replace(rows, values=rows.values / weights.sum(axis=1)[row_of_each(rows.offsets)])
 
 
+def noise_of(entries: Entries) -> Floats:
+    """That of a sum over a document's tokens grows with the root of their number."""
+    return np.sqrt(np.maximum(entries.lengths, 1))[:, None]
+
+
 def evidence_of(scores: Floats, entries: Entries) -> Floats:
-    """Scores as the calibration takes them. Their noise grows with the root of a document's length."""
-    evidence: Floats = scores / np.sqrt(np.maximum(entries.lengths, 1))[:, None, None]
-    return evidence
+    """Scores as the calibration takes them. The likeness, a cosine, needs no scaling."""
+    return np.concatenate([scores[:, :-1] / noise_of(entries)[:, None], scores[:, -1:]], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The logit of a class is linear in its two kinds of evidence."""
+    """The logit of a class is linear in its kinds of evidence."""
 
-    slopes: Floats  # of the log likelihood and of the complement
-    offsets: Floats  # of each class, the log of its frequency included
+    slopes: Floats  # of the log likelihood, the complement and the likeness
+    offsets: Floats  # of each class, its frequency included
 
-    def logits(self, likelihood: Floats, complement: Floats) -> Floats:
-        logits: Floats = self.slopes[0] * likelihood + self.slopes[1] * complement + self.offsets
+    def logits(self, evidence: Floats) -> Floats:
+        """Documents by trials by classes."""
+        others = self.slopes[1] * evidence[:, -2:-1] + self.slopes[2] * evidence[:, -1:]
+        logits: Floats = self.slopes[0] * evidence[:, :-2] + others + self.offsets
         return logits
 
 

@@ -14,7 +14,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from dataclasses import asdict
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 import numpy as np
 
@@ -24,10 +24,21 @@ from plda_cli.core.log import log
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.streams import compression_of, open_output
 from plda_cli.train.loop import Run
-from plda_cli.train.sampler import Sampler, State
+from plda_cli.train.problem import Problem
+from plda_cli.train.sampler import State
 
 SHORTEST_INTERVAL = 2.0  # seconds
 WORK_PER_SAVE = 30  # training time between saves, as a multiple of the time that one takes
+
+
+class Saved(Protocol):
+    """A sampler, or several fits in a row."""
+
+    problem: Problem
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
 
 
 class Checkpoint:
@@ -45,7 +56,7 @@ class Checkpoint:
         self._claim = _Claim(path)
         self._failed_before = False
 
-    def resume(self, sampler: Sampler) -> Run | None:
+    def resume(self, sampler: Saved) -> Run | None:
         """Restores the sampler, if there is a checkpoint."""
         self._sampler, self._cluster = sampler, sampler.problem.cluster
         self._identity = _identity(sampler)
@@ -197,7 +208,7 @@ def _seal(arrays: State) -> str:
     return json.dumps(checks)
 
 
-def _identity(sampler: Sampler) -> dict[str, object]:
+def _identity(sampler: Saved) -> dict[str, object]:
     """All that the saved state depends on, each under the words for a change in it."""
     problem, corpus = sampler.problem, sampler.problem.corpus
     digest = hashlib.sha256(json.dumps([corpus.vocabulary, corpus.label_names]).encode())

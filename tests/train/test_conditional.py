@@ -78,6 +78,14 @@ def test_memorising_random_labels_earns_no_confidence(method):
     assert probabilities(model, corpus_of(rows[400:])).max(axis=1).mean() < 0.6
 
 
+def test_copies_of_documents_earn_no_confidence():
+    rng = np.random.default_rng(0)
+    rows = [("ab"[n % 2], [f"w{word}" for word in rng.integers(0, 3000, 30)]) for n in range(300)]
+    copies = [(label, rng.permutation(words)) for label, words in rows[:200] for _ in range(3)]
+    model = train(corpus_of(copies), settings_of()).model
+    assert probabilities(model, corpus_of(rows[200:])).max(axis=1).mean() < 0.6
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("specific", [{}, {"chains": 7, "learn_transform": True}])
 def test_threads_and_checkpoints_leave_the_bytes_alone(method, specific, tmp_path):

@@ -12,7 +12,7 @@ from plda_cli.core.cluster import Cluster
 from plda_cli.core.conditional import Entries, Scorer
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
-from plda_cli.train.conditional.chain import Chain, Data, GibbsChain
+from plda_cli.train.conditional.chain import Chain, ClassedDocuments, GibbsChain
 from plda_cli.train.conditional.criterion import Criterion
 from plda_cli.train.conditional.transform import lambda_transform
 from plda_cli.train.prepare import prepare
@@ -59,7 +59,7 @@ def left_to_right(words, factors, alpha):
 
 def data_of(rows, topics, damped=False):
     settings = Settings("conditional", topics_per_label=topics)
-    return Data(prepare(corpus_of(rows), settings, Threads(), Cluster()).problem, damped)
+    return ClassedDocuments(prepare(corpus_of(rows), settings, Threads(), Cluster()).problem, damped)
 
 
 def test_the_transform_is_the_papers():
@@ -97,6 +97,11 @@ def test_scores_match_numpy(classes, topics, learned):
     np.testing.assert_allclose(found[0], [left_to_right(words, t.T @ phi, 0.2) for t in transform], atol=2e-3)
     others = 1 + counts.sum(axis=1)[:, None] - counts.reshape(40, -1, topics).sum(axis=2)[:, :-1]
     np.testing.assert_allclose(found[1], -np.log(others / others.sum(axis=0))[words].sum(axis=0), atol=0.02)
+    own = counts.reshape(40, -1, topics)[:, :-1]
+    marks = own * (own.sum(axis=2, keepdims=True) / (counts.sum(axis=1)[:, None, None] + 1)) ** 2
+    bag = np.bincount(words, minlength=40)
+    cosines = np.einsum("w,wck->ck", bag / np.linalg.norm(bag), marks / np.linalg.norm(marks, axis=0))
+    np.testing.assert_allclose(found[2], np.log(cosines.max(axis=1) + 0.02), atol=2e-3)
 
     weights = rng.dirichlet(np.ones(classes), 1)
     thetas = [
@@ -116,7 +121,7 @@ def test_the_gradient_matches_differences_where_it_is_exact():
     scorer, up, down = (
         scorer_of(counts, 2, 0.5, 0.1, np.ones(2), transform + h * nudge)[0] for h in (0, 0.01, -0.01)
     )
-    slopes = np.moveaxis(scorer.reader(entries).slopes(scorer.padded(factors))[0, ..., :2], 2, 0)
+    slopes = scorer.slopes(scorer.reader(entries), factors)
     rise = ((up.scores(entries) - down.scores(entries))[:, 0] * factors).sum() / 0.02
     assert (slopes * nudge).sum() == pytest.approx(rise, rel=0.01)
 
@@ -132,7 +137,7 @@ def test_lambda_is_recovered_given_the_true_topics(true):
     theta = rng.dirichlet(np.full(4, 0.5), len(classes))
     mixtures = np.einsum("dtj,dj->dt", lambda_transform(np.array(true), 2)[classes], theta) @ phi
     documents = (mixtures.cumsum(axis=1)[:, None, :-1] < rng.random((len(classes), 12, 1))).sum(axis=2)
-    criterion = Criterion(classes, np.full(count, -np.log(count)), use_complement=False)
+    criterion = Criterion(classes, np.full(count, -np.log(count)), only_likelihood=True)
     found = criterion.search(scorer.scores(entries_of(list(documents))), [6] * count, np.full(count, 2))
     np.testing.assert_allclose(grid[found.chosen], true)
     assert found.height == pytest.approx(np.max(found.surface), abs=0.01)
@@ -202,15 +207,24 @@ def test_gibbs_draws_from_the_enumerated_posterior():
     assert np.abs(found / found.sum() - exact / exact.sum()).sum() / 2 < 0.03
 
 
-def test_a_document_can_be_scored_without_its_own_counts():
+@pytest.mark.parametrize("learned", [False, True])
+def test_a_document_can_be_scored_without_its_own_counts(learned):
     rng, lambdas = np.random.default_rng(4), np.array([0.4, 0.7])
+    transform = rng.dirichlet(np.ones(9), (2, 6)).swapaxes(1, 2) if learned else None
     data = data_of([("ab"[n % 2], [f"w{word}" for word in rng.integers(0, 8, 20)]) for n in range(8)], 3)
-    chain = Chain(data, 0, np.ones(8, bool))
-    chain.start(lambdas)
+    chains = Chain(data, 0, np.ones(8, bool)), Chain(data, 0, np.arange(8) > 0)
+    for chain in chains:
+        chain.start(lambdas)
+    whole, without = (
+        scorer_of(c.topic_counts().dense() / UNIT, 3, 0.5, 0.1, lambdas, transform)[0] for c in chains
+    )
     entries = data.entries.select(np.array([0]))
-    held = conditional_fit.held_out(data.placed, chain.shares, np.arange(len(entries.words)))
-    scorer, _ = scorer_of(chain.topic_counts().dense() / UNIT, 3, 0.5, 0.1, lambdas)
-    without = Chain(data, 0, np.arange(8) > 0)
-    without.start(lambdas)
-    expected = scorer_of(without.topic_counts().dense() / UNIT, 3, 0.5, 0.1, lambdas)[0].scores(entries)
-    np.testing.assert_allclose(scorer.scores(entries, data.classes[:1], held), expected, atol=0.02)
+    own = (
+        data.classes[:1],
+        conditional_fit.held_out(data.placed, chains[0].shares, np.arange(len(entries.words))),
+    )
+    np.testing.assert_allclose(whole.scores(entries, *own)[:, :2], without.scores(entries)[:, :2], atol=0.02)
+    if learned:
+        factors = np.array([[1.0, -0.5]])
+        expected = without.slopes(without.reader(entries), factors)
+        np.testing.assert_allclose(whole.slopes(whole.reader(entries, *own), factors), expected, atol=0.01)

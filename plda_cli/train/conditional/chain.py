@@ -16,13 +16,13 @@ from plda_cli.train.sampler import State
 from plda_cli.train.table import LINE, Cells
 
 WAYS = 3  # see csrc/conditional/conditional_fit.pyx
-LARGEST_SCALE = 2**15
+LARGEST_SCALE = 2**15  # units in a token; shares are no finer
 LARGEST_COUNT = 2**30  # in units; half the range, which leaves room for rounding
 MOST_PARTS = 8  # each needs its own changes to the shared topics
-AVERAGED_SAMPLES = 15
+AVERAGED_SAMPLES = 15  # a longer mean would lag behind the searches, which are 40 sweeps apart
 
 
-class Data:
+class ClassedDocuments:
     """The documents that have tokens, class by class, as all chains see them."""
 
     def __init__(self, problem: Problem, damped: bool) -> None:
@@ -68,7 +68,7 @@ class Data:
 class Chain:
     """CVB0. Documents that are not active have no counts; a sweep takes them in once they are."""
 
-    def __init__(self, data: Data, number: int, active: Bools) -> None:
+    def __init__(self, data: ClassedDocuments, number: int, active: Bools) -> None:
         self.data, self.number = data, number
         shape = len(data.entries.words), WAYS, data.placed.lanes
         self.shares = aligned_zeros(int(np.prod(shape)), np.uint16).reshape(shape)

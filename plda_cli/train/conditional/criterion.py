@@ -7,12 +7,15 @@ import numpy as np
 from plda_cli.core.arrays import Floats, Int32s, Int64s
 from plda_cli.core.conditional import Calibration, log_softmax
 
-# Gaussian priors, which matter when few documents are held out.
-USUAL_SLOPES = np.array([1.0, 0.0])
-SLOPE_PRECISION = 0.1
-OFFSET_PRECISION = 10.0
+# The calibration's slopes: of the log likelihood, the complement, the likeness and the class's log frequency.
+# Their Gaussian priors say Bayes's rule, and matter when few documents are held out.
+USUAL_SLOPES = np.array([1.0, 0.0, 0.0, 1.0])
+SLOPE_PRECISIONS = np.array([0.1, 0.1, 1.0, 10.0])
+OFFSET_PRECISION = 10.0  # a rare class has too few held-out documents for a free offset
+SETTLED = 1e-5  # nats per document, far below what could change a decision
+# These only bound loops that end by themselves within a few turns.
 NEWTON_STEPS = 50
-SETTLED = 1e-5  # nats per document
+HALVINGS = 20
 SEARCH_ROUNDS = 4
 MOST_ASCENTS = 20
 
@@ -26,22 +29,24 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """Evidence is documents by rows by classes, as Scorer.scores has it; the complement's row is the last."""
+    """Evidence is documents by rows by classes, as `evidence_of` gives it."""
 
     classes: Int32s  # of the held-out documents
     log_frequencies: Floats  # of the classes
-    use_complement: bool
+    only_likelihood: bool  # as in the paper
 
     def height(self, logits: Floats) -> float:
         return float(log_softmax(logits)[np.arange(len(logits)), self.classes].sum())
 
     def calibrated(self, evidence: Floats) -> tuple[Calibration, float]:
-        """The best calibration for the first row and the last, and the criterion under it."""
-        features = np.stack([evidence[:, 0], evidence[:, -1]])
-        slopes, offsets = self._fit(features - features.mean(axis=2, keepdims=True))
+        """The best calibration for evidence of one trial, and the criterion under it."""
+        features = np.empty((len(USUAL_SLOPES), len(evidence), len(self.log_frequencies)))
+        features[:-1], features[-1] = evidence.swapaxes(0, 1), self.log_frequencies
+        features -= features.mean(axis=2, keepdims=True)
+        slopes, shifts = self._fit(features)
         # Rounding hides last-bit differences between maths libraries.
-        calibration = Calibration(slopes.round(5), offsets.round(5))
-        return calibration, round(self.height(calibration.logits(*features)), 3)
+        calibration = Calibration(slopes[:-1].round(5), (slopes[-1] * self.log_frequencies + shifts).round(5))
+        return calibration, round(self.height(calibration.logits(evidence)[:, 0]), 3)
 
     def _fit(self, features: Floats) -> tuple[Floats, Floats]:
         """Newton's method, with the offsets' curvature taken as diagonal. No slope may fall below 0."""
@@ -52,28 +57,25 @@ class Criterion:
         targets[np.arange(documents), self.classes] = 1 - doubt
 
         def assess(slopes: Floats, shifts: Floats) -> tuple[float, Floats]:
-            logs = log_softmax(Calibration(slopes, self.log_frequencies + shifts).logits(*features))
-            penalty = (
-                SLOPE_PRECISION * ((slopes - USUAL_SLOPES) ** 2).sum() + OFFSET_PRECISION * (shifts**2).sum()
-            )
+            logs = log_softmax(np.einsum("f,fdc->dc", slopes, features) + shifts)
+            penalty = (SLOPE_PRECISIONS * (slopes - USUAL_SLOPES) ** 2).sum()
+            penalty += OFFSET_PRECISION * (shifts**2).sum()
             return float((targets * logs).sum() - penalty / 2), np.exp(logs)
 
-        slopes, shifts = (
-            USUAL_SLOPES / max(1, np.abs(features[0]).sum() / max(features[0].size, 1)),
-            np.zeros(classes),
-        )
+        slopes, shifts = USUAL_SLOPES.copy(), np.zeros(classes)
+        slopes[0] /= max(1, np.abs(features[0]).sum() / max(features[0].size, 1))
+        may_move = np.array([True, *[not self.only_likelihood] * 3])
         value, shares = assess(slopes, shifts)
         for _ in range(NEWTON_STEPS):
             misses = targets - shares
-            rise = np.einsum("fdc,dc->f", features, misses) - SLOPE_PRECISION * (slopes - USUAL_SLOPES)
+            rise = np.einsum("fdc,dc->f", features, misses) - SLOPE_PRECISIONS * (slopes - USUAL_SLOPES)
             spread = features - np.einsum("fdc,dc->fd", features, shares)[..., None]
-            curvature = np.einsum("fdc,gdc->fg", spread * shares, spread) + SLOPE_PRECISION * np.eye(2)
-            free = ((slopes > 0) | (rise > 0)) & [True, self.use_complement]
-            step = _bounded_step(curvature, rise, slopes, free)
+            curvature = np.einsum("fdc,gdc->fg", spread * shares, spread) + np.diag(SLOPE_PRECISIONS)
+            step = _bounded_step(curvature, rise, slopes, may_move & ((slopes > 0) | (rise > 0)))
             shift = (misses.sum(axis=0) - OFFSET_PRECISION * shifts) / (
                 (shares * (1 - shares)).sum(axis=0) * classes / (classes - 1) + OFFSET_PRECISION
             )
-            for size in 0.5 ** np.arange(20):
+            for size in 0.5 ** np.arange(HALVINGS):
                 trial = np.maximum(slopes + size * step, 0), shifts + size * shift
                 new_value, new_shares = assess(*trial)
                 if new_value >= value:
@@ -81,7 +83,7 @@ class Criterion:
             (slopes, shifts), gain, value, shares = trial, new_value - value, new_value, new_shares
             if gain <= SETTLED * documents:
                 break
-        return slopes, self.log_frequencies + shifts
+        return slopes, shifts
 
     def search(self, evidence: Floats, sizes: list[int], start: Int64s) -> Search:
         """Row i of the evidence has each class at the i-th of its `sizes` values.
@@ -102,10 +104,8 @@ class Criterion:
         """The calibration and the grid take turns."""
         chosen, classes = start, np.arange(len(sizes))
         for _ in range(SEARCH_ROUNDS):
-            calibration, _ = self.calibrated(
-                np.stack([evidence[:, chosen, classes], evidence[:, -1]], axis=1)
-            )
-            logits = calibration.logits(evidence[:, :-1], evidence[:, -1:])
+            at_chosen = np.concatenate([evidence[:, None, chosen, classes], evidence[:, -2:]], axis=1)
+            logits = self.calibrated(at_chosen)[0].logits(evidence)
             found = (self._every_pair if len(sizes) == 2 else self._ascend)(logits, sizes, chosen)
             if np.array_equal(found.chosen, chosen):
                 break
@@ -147,8 +147,10 @@ class Criterion:
 
 
 def _bounded_step(curvature: Floats, rise: Floats, slopes: Floats, free: np.ndarray) -> Floats:
-    """Newton's step for two slopes. One that is not free, or would leave 0 downward, stays."""
-    (a, b), (_, c) = curvature
-    step: Floats = np.array([c * rise[0] - b * rise[1], a * rise[1] - b * rise[0]]) / (a * c - b * b)
-    free = free & ((slopes > 0) | (step > 0)) if free.all() else free
-    return step if free.all() else free * rise / curvature.diagonal()
+    """Newton's step. A slope that is not free, or would leave 0 downward, stays."""
+    while True:
+        step = np.zeros(len(slopes))
+        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], rise[free])
+        if not (blocked := (slopes == 0) & (step < 0)).any():
+            return step
+        free = free & ~blocked

@@ -7,24 +7,28 @@ import numpy as np
 
 from plda_cli.core.arrays import Bools, Int32s, offsets_of
 from plda_cli.core.conditional import Entries
-from plda_cli.train.conditional.chain import Chain
+from plda_cli.train.conditional.chain import Chain, ClassedDocuments
+from plda_cli.train.twins import dealt_into_folds, twin_keys
 
-FOLDS = 5
+FOLDS = 5  # a chain that lacks a fifth of the documents is still much like the final one
 ENOUGH_DOCUMENTS = 1500  # if the chains hold out fewer, extra ones are fitted just for the search
-LARGEST_FOLD = 4000
-MOST_SCORES = 1_000_000  # documents times classes in a fold
+LARGEST_FOLD = 4000  # more documents would not change the choice of so few numbers
+MOST_SCORES = 1_000_000  # documents times classes in a fold, which bounds the search's time and memory
 SMALLEST_CAP = 200
 
 
-def held_out_folds(classes: Int32s, chains: int, seed: int) -> list[Bools]:
-    """Each fold has a like share of every class, and never the whole of one."""
-    sizes = np.bincount(classes)
+def held_out_folds(data: ClassedDocuments, chains: int, seed: int) -> list[Bools]:
+    """Each fold has a like share of every class, and never the whole of one. Copies stay together."""
+    classes, sizes = data.classes, np.bincount(data.classes)
     cap = int(np.clip(MOST_SCORES // len(sizes), SMALLEST_CAP, LARGEST_FOLD))
     count = max(FOLDS, -(-len(classes) // cap))
-    shuffled = np.lexsort((np.random.PCG64(seed).random_raw(len(classes)), classes))
-    fold = np.empty(len(classes), np.int64)
-    fold[shuffled] = np.arange(len(classes)) % count
-    fold[sizes[classes] == 1] = -1
+    word_keys = np.random.PCG64(0).random_raw(data.problem.vocabulary_size).view(np.int64)
+    twins = twin_keys(data.problem.corpus, word_keys)[data.documents]
+    fold = dealt_into_folds(twins, classes, count, seed)
+    some_fold = np.zeros(len(sizes), np.int64)
+    some_fold[classes] = fold
+    is_spread = np.bincount(classes, fold != some_fold[classes]) > 0
+    fold[np.isin(twins, twins[~is_spread[classes]])] = -1
     needed = -(-min(ENOUGH_DOCUMENTS, cap) * count // len(classes))
     return [fold == number for number in range(min(max(chains, needed), FOLDS))]
 

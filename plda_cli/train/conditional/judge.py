@@ -14,8 +14,8 @@ from plda_cli.train.conditional.chain import Chain
 from plda_cli.train.conditional.criterion import Criterion, Search
 from plda_cli.train.priors import tidy
 
-PRIOR_STEP = 2.5
-LEAST_GAIN = 1.0  # in nats, for a prior to move
+PRIOR_STEP = 2.5  # three searches can then move a prior 15-fold, and finer steps gain nothing
+LEAST_GAIN = 1.0  # in nats, for a prior to move; less is noise
 
 
 class Judge:
@@ -42,7 +42,7 @@ class Judge:
         self.criterion = Criterion(
             np.concatenate([classes for _, classes in folds]),
             np.log(sizes / sizes.sum()),
-            use_complement=self.data.token_scale is not None,
+            only_likelihood=self.data.token_scale is None,
         )
 
     def _table(self, chain: Chain) -> conditional_score.Table:

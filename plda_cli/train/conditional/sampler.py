@@ -16,15 +16,16 @@ from plda_cli.core.log import counted, log
 from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
-from plda_cli.train.conditional.chain import WAYS, Chain, Data, GibbsChain
+from plda_cli.train.conditional.chain import WAYS, Chain, ClassedDocuments, GibbsChain
+from plda_cli.train.conditional.choices import Choices
 from plda_cli.train.conditional.folds import held_out_entries, held_out_folds
 from plda_cli.train.conditional.judge import Judge
-from plda_cli.train.conditional.options import Options
 from plda_cli.train.conditional.transform import STAGES
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler, State, gain_per_sweep
 from plda_cli.train.table import LINE, lines_for
 
+# Where to start and how long to tune were chosen by cross-validation on training documents.
 START_ALPHA = 0.5
 START_BETA = 0.1
 START_LAMBDAS = 0.25, 0.6
@@ -33,7 +34,7 @@ SEARCHES = 3
 ROUND = {"cvb0": 8, "gibbs": 40}  # sweeps before each search, and before the calibration
 TUNING_SHARE = 0.7  # of --num-iterations
 SETTLED = 5e-4  # gain in log likelihood per token and sweep
-NAMED_CLASSES = 20
+NAMED_CLASSES = 20  # in the summary, which should stay a line or two
 SHARES_AT_ONCE = 2**19  # they are dense while they are worked out
 
 
@@ -43,12 +44,12 @@ class ConditionalSampler(Sampler):
     def __init__(self, problem: Problem, method: str) -> None:
         super().__init__(problem)
         settings = problem.settings
-        self.options = Options.of(settings, self.layout.labels)
-        self.data = Data(problem, self.options.damped)
-        self.held_out = held_out_folds(self.data.classes, self.options.chains, settings.random_seed)
+        self.choices = Choices.of(settings, self.layout.labels)
+        self.data = ClassedDocuments(problem, self.choices.damped)
+        self.held_out = held_out_folds(self.data, self.choices.chains, settings.random_seed)
         self._kind = GibbsChain if method == "gibbs" else Chain
         # Undamped tokens settle more slowly, and a calibration of unsettled topics is too timid.
-        self._round = ROUND[method] * (1 if self.options.damped or method == "gibbs" else 2)
+        self._round = ROUND[method] * (1 if self.choices.damped or method == "gibbs" else 2)
         self._tuning_sweeps = (SEARCHES + 1) * self._round
         if settings.num_iterations is not None:
             self._tuning_sweeps = int(TUNING_SHARE * settings.num_iterations)
@@ -66,11 +67,11 @@ class ConditionalSampler(Sampler):
         lanes = LINE * int(lines_for(self.layout.sizes)[0])
         chain = 2 * WAYS * lanes * len(self.data.entries.words) + 4 * self.problem.tokens
         chain += 7 * 4 * LINE * self.data.cells.lines  # the table, a model's counts and a scorer's
-        classes, trials = self.layout.latent, max(map(len, self.options.grids))
-        if self.options.learn_transform:
+        classes, trials = self.layout.latent, max(map(len, self.choices.grids))
+        if self.choices.learn_transform:
             chain += (STAGES + 16) * 8 * classes * self.layout.num_topics * 2 * self.data.topics
         scores = 40 * (trials + 4) * (classes + LINE) * int(sum(fold.sum() for fold in self.held_out))
-        return max(self.options.chains, len(self.held_out)) * chain + scores
+        return max(self.choices.chains, len(self.held_out)) * chain + scores
 
     def _make_chains(self, count: int) -> None:
         everything = np.ones(len(self.data.classes), bool)
@@ -82,20 +83,20 @@ class ConditionalSampler(Sampler):
             self._folds = [held_out_entries(chain) for chain in self.chains[: len(self.held_out)]]
 
     def _start_from(self, value: float, chains: int) -> None:
-        self.lambdas = np.array([np.clip(value, grid[0], grid[-1]) for grid in self.options.grids], float)
+        self.lambdas = np.array([np.clip(value, grid[0], grid[-1]) for grid in self.choices.grids], float)
         self._make_chains(chains)
         self.problem.threads.map(lambda chain: chain.start(self.lambdas), self.chains)
 
     def start(self) -> None:
         """Topics favour the lambda that they were fitted under, so short trials choose where to begin."""
         heights = dict.fromkeys(START_LAMBDAS, 0.0)
-        if max(map(len, self.options.grids)) > 1:
+        if max(map(len, self.choices.grids)) > 1:
             for value in START_LAMBDAS:
                 self._start_from(value, len(self.held_out))
                 for number in range(min(self._round, *self._searches)):
                     self._sweep_chains(number + 1)
                 heights[value] = self._judge().calibrate()[1]
-        self._start_from(max(heights, key=heights.__getitem__), max(self.options.chains, len(self.held_out)))
+        self._start_from(max(heights, key=heights.__getitem__), max(self.choices.chains, len(self.held_out)))
         self._after(0)
 
     def state(self) -> State:
@@ -109,7 +110,7 @@ class ConditionalSampler(Sampler):
     def restore(self, state: State) -> None:
         self.details, self.transforms = json.loads(str(state["details"])), list(state["transforms"])
         self.lambdas, (self.alpha[:], self.beta) = state["lambdas"], state["priors"].tolist()
-        self._make_chains(max(self.options.chains, len(self.held_out) * self._tuning))
+        self._make_chains(max(self.choices.chains, len(self.held_out) * self._tuning))
         for chain in self.chains:
             own = (name.partition(".") for name in state)
             chain.restore({name: state[f"{of}.{name}"] for of, _, name in own if of == str(chain.number)})
@@ -142,7 +143,7 @@ class ConditionalSampler(Sampler):
             self._finish_tuning()
 
     def _search(self, final: bool) -> None:
-        judge, settings, grids = self._judge(), self.problem.settings, self.options.grids
+        judge, settings, grids = self._judge(), self.problem.settings, self.choices.grids
         if settings.optimize_interval is None:
             if settings.fits_beta:
                 self.beta = judge.improve("beta")
@@ -163,7 +164,7 @@ class ConditionalSampler(Sampler):
     def _finish_tuning(self) -> None:
         judge = self._judge()
         calibration, height = judge.calibrate()
-        if self.options.learn_transform:
+        if self.choices.learn_transform:
             self.details["lambda_log_likelihood"] = height
             self.transforms, calibration, height = judge.learn_transforms(calibration)
         self.details |= {
@@ -172,7 +173,7 @@ class ConditionalSampler(Sampler):
             "token_scale": self.data.token_scale,
         }
         self._folds = []
-        del self.chains[self.options.chains :]
+        del self.chains[self.choices.chains :]
         self.problem.threads.map(self._take_in_fold, self.chains)
 
     def _take_in_fold(self, chain: Chain) -> None:

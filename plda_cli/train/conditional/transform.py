@@ -7,12 +7,12 @@ import numpy as np
 
 from plda_cli._kernels import conditional_fit
 from plda_cli.core.arrays import Floats, spans
-from plda_cli.core.conditional import Calibration, Scorer, evidence_of, log_softmax
+from plda_cli.core.conditional import Calibration, Scorer, evidence_of, log_softmax, noise_of
 from plda_cli.train.conditional.chain import Chain
 
-STAGES = 4
+STAGES = 4  # the held-out documents choose among so many, since later ones may overfit
 STEPS_PER_STAGE = 8
-BATCH = 256
+BATCH = 256  # documents; all steps together see 8,192, so a large corpus costs no more
 RATE = 0.1  # about how far a step moves the logarithm of an element
 SPREAD = 0.02  # of each column's mass over all topics at the start, since a zero would never move
 DECAYS = 0.8, 0.99  # Adam's
@@ -54,9 +54,8 @@ def gradient(chain: Chain, scorer: Scorer, calibration: Calibration, documents: 
     entries, classes = data.entries.select(documents), data.classes[documents]
     places = spans(data.entries.offsets[documents], np.diff(entries.offsets))
     own_counts = classes, conditional_fit.held_out(data.placed, chain.shares, places)
-    evidence = evidence_of(scorer.scores(entries, *own_counts), entries)
-    misses = -np.exp(log_softmax(calibration.logits(evidence[:, 0], evidence[:, 1])))
+    reader = scorer.reader(entries, *own_counts)
+    scores = reader.scores()[..., : scorer.table.classes].astype(np.float64)
+    misses = -np.exp(log_softmax(calibration.logits(evidence_of(scores, entries))[:, 0]))
     misses[np.arange(len(classes)), classes] += 1
-    factors = calibration.slopes[0] * evidence_of(misses[:, None], entries)[:, 0]
-    blocks = scorer.reader(entries, *own_counts).slopes(scorer.padded(factors))
-    return np.moveaxis(blocks, 3, 1).reshape(-1, *blocks.shape[1:3])[: misses.shape[1]].astype(np.float64)
+    return scorer.slopes(reader, calibration.slopes[0] * misses / noise_of(entries))
