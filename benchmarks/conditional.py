@@ -98,7 +98,7 @@ def baseline(method: str, training: Corpus, test: Corpus, seed: int) -> Any:
     parts = matched(training, training), matched(training, test)
     if method == "lda":  # with as many topics as the conditional model has
         topics = (len(training.label_names) + 1) * TOPICS
-        model = train(training, Settings("lda", latent_topics=topics, random_seed=seed), threads=1).model
+        model = train(training, Settings("lda", num_topics=topics, random_seed=seed), threads=1).model
         answers, matcher = answers_for(model, False), matcher_for(model)
         features = [np.sqrt(answers.topic_shares(matcher.match(each)).dense()) for each in (training, test)]
     else:

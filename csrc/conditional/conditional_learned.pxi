@@ -3,8 +3,8 @@
 cdef class Mixer:
     """p(word | component j of class c) = sum over topics t of T[c, t, j] p(word | t), and its gradient by T.
 
-    The sum is worked out once for each distinct word, over the topics that have counts of it. A document whose
-    own counts are taken out changes only 2K terms, which are put right for each of its entries.
+    The sum is worked out once for each distinct word, over the topics that have counts of it. A document
+    whose own counts are taken out changes only 2K terms, which are put right for each of its entries.
 
     Values by class and component lie in `size` lines: block by block, a line for each component.
     """

@@ -56,7 +56,7 @@ def command(
     from plda_cli.present.ldavis import write_ldavis
 
     loaded = read_model(model)
-    write_ldavis(loaded, read_corpus(inputs, reading, loaded.tokenizer), labels == "given", output)
+    write_ldavis(loaded, read_corpus(inputs, reading, loaded), labels == "given", output)
 
 
 def _convert_state(inputs: tuple[str, ...], reading: ReadOptions, pipe: str | None, output: str) -> None:

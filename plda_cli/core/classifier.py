@@ -23,8 +23,8 @@ class Classifier:
         self._lambdas = _numbers(details, "lambda", (classes,), 0, 1)
         calibration = details.get("calibration")
         match calibration:
-            case {"slopes": [likelihood, complement]}:  # models of format 1 do not weigh the likeness
-                calibration = {**calibration, "slopes": [likelihood, complement, 0]}
+            case {"slopes": [likelihood, complement], **rest}:  # format 1 does not weigh the likeness
+                calibration = {**rest, "slopes": [likelihood, complement, 0]}
         self._calibration = Calibration(
             _numbers(calibration, "slopes", (3,), 0, LARGEST),
             _numbers(calibration, "offsets", (classes,), -LARGEST, LARGEST),

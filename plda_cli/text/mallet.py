@@ -39,7 +39,7 @@ def settings(
 ) -> dict[str, Any]:
     """For a Tokenizer that finds MALLET's tokens. `phrases` has the `phrase_rules` of each file."""
     return {
-        "rules": words.RULES,
+        "rules": 1,  # the later ones add only what MALLET does not do
         "pattern": pattern,
         "lowercase": lowercase,
         "mallet": {"skip_header": skip_header, "skip_html": skip_html, "phrases": list(phrases)},

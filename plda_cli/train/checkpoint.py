@@ -91,6 +91,10 @@ class Checkpoint:
             self._failed_before = bool(failure)
         self.is_live = not run.finished
 
+    def release(self) -> None:
+        """Lets a later run in this same process resume."""
+        self._claim.release()
+
     def remove(self) -> None:
         if self._claim.is_ours():
             os.unlink(self.path)

@@ -42,6 +42,8 @@ def finish(process, succeeds=True):
         (2, ["--stem", "english", "--min-doc-freq", 2, "--max-doc-share", 0.1, "--unlabeled", "all"]),
         (3, ["--num-iterations", 45, "--num-threads", 2]),
         (2, ["--type", "pldp"]),
+        (3, ["--chains", 3]),
+        (2, ["--input-model", ROOT / "tests" / "fixtures" / "v1-plda.model", "--chains", 2]),
         (3, ["--type", "lda", "--num-iterations", 12]),
         (2, ["--type", "labeled-lda"]),
     ],

@@ -57,9 +57,10 @@ def test_same_tokens_from_a_file(options):
 
 
 def test_same_stop_list():
-    from plda_cli.text.stoplists import mallet_stoplist, stoplist
+    from plda_cli.text import mallet as mallets
+    from plda_cli.text.stoplists import stoplist
 
-    write("words.txt", f"a b {' '.join(mallet_stoplist() + stoplist('english'))} {text('train.tsv')}")
+    write("words.txt", f"a b {' '.join(mallets.stoplist() + stoplist('english'))} {text('train.tsv')}")
     both(
         r"import-file --input words.txt --output @.corpus --keep-sequence --remove-stopwords"
         r" --token-regex '\S+'"

@@ -27,8 +27,8 @@ OTHERS = r"""
     (?<c>a)\k<c> (a)\1 (a)\11 (?iu)(a)\1 \0101 \040\w [\060-\071]+ \e \cA \x41 \x{1D49C} \uD835\uDC9C
     [\uD83D\uDE00-\uD83D\uDE4F] \u00e9 (?i)école (?iu)école (?i)[a-z]+ (?iu)[a-z]+ (?i)[^a-z]+ (?i)[à-ÿ]+
     (?iu)[à-ÿ]+ (?iu)straße (?iu)σας (?iu)K (?i)k (?iu)i (?i:a)bc a(?i)a (a(?i)a)|ABC (?i)a(?-i)A (?i)\x61
-    \Q(a-b)\E \Q$5 [\Q]^\E] [a-z&&[^aeiou]]+ [\p{L}&&[^\p{Lu}]]+ [^a-z[0-9]]+ []a]+ [^]a]+ [a-]+ [\w-]+ [\w-.]+
-    [+--]+ [|~:]+ [[:alpha:]]+ [a&b]+ (?x)a\ \w#comment (?x)[a\#]+
+    \Q(a-b)\E \Q$5 [\Q]^\E] [a-z&&[^aeiou]]+ [\p{L}&&[^\p{Lu}]]+ [^a-z[0-9]]+ []a]+ [^]a]+ [a-]+ [\w-]+
+    [\w-.]+ [+--]+ [|~:]+ [[:alpha:]]+ [a&b]+ (?x)a\ \w#comment (?x)[a\#]+
     \w++ (?>a|aa)1 \w{2,3}? (?<=a)\d (?<!a)1 \R \N{DIGIT FOUR} }
 """
 PATTERNS = [

@@ -103,7 +103,7 @@ def test_java_doubles(value):
 )
 def test_compiled_patterns_find_what_the_expressions_do(text, pattern):
     tokenizer, forms = Tokenizer(mallet.settings(pattern)), scan.Strings()
-    numbers, offsets = tokenizer.number_forms([text], forms)
+    numbers, offsets = tokenizer.page([text]).number(forms)
     found = [forms.since(0)[number] for number in np.frombuffer(numbers, np.int32)[: offsets[-1]]]
     assert found == tokenizer.tokens(text)
 

@@ -12,14 +12,15 @@ from plda_cli.cli.options import Decorator, combined
 from plda_cli.cli.reading import check_encoding
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import log
-from plda_cli.formats.documents import Reader, ReadOptions, read_word_list
+from plda_cli.formats.documents import Reader, ReadOptions
 from plda_cli.formats.importing import write_imported
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.mallet.documents import tokenizer_of
 from plda_cli.formats.records import Notes, Record, Source
 from plda_cli.formats.streams import check_outputs, open_input
+from plda_cli.formats.tokenizers import read_word_list
 from plda_cli.text import mallet
-from plda_cli.text.tokenize import differences, pattern_problem
+from plda_cli.text.settings import differences, pattern_problem
 
 UNSUPPORTED = {"keep-sequence-bigrams": "false", "print-output": "false"}
 _WORD_FILES = ("stoplist_file", "extra_stopwords", "stop_pattern_file")

@@ -13,7 +13,7 @@ from plda_cli.formats.streams import display_name
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.sampling import FixedTopics
-from plda_cli.text.tokenize import differences
+from plda_cli.text.settings import differences
 
 
 def load(

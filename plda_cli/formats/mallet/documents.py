@@ -10,7 +10,7 @@ from typing import Any
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.formats.batches import concatenate
-from plda_cli.formats.corpus import MAGIC, corpus_source
+from plda_cli.formats.corpus_reading import MAGIC, corpus_in, corpus_source
 from plda_cli.formats.documents import Reader
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.options import ReadOptions
@@ -108,6 +108,9 @@ def _opened_corpus(path: str) -> Iterator[Source]:
                 "run the same import-file or import-dir command with plda",
                 name,
             )
+        if begins_with(stream, f"{MAGIC} ".encode()):
+            yield corpus_in(stream, name)
+            return
         lines = read_lines(stream, name)
         first = next(lines, "")
         if not first.startswith(f"{MAGIC} "):

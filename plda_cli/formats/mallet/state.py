@@ -18,7 +18,7 @@ from plda_cli.formats.records import shown
 from plda_cli.formats.streams import display_name, open_input, open_output
 from plda_cli.formats.tables import pieces
 from plda_cli.text import mallet
-from plda_cli.text.tokenize import pattern_problem
+from plda_cli.text.settings import pattern_problem
 from plda_cli.text.vocabulary import numbers_in
 from plda_cli.text.words import compiled
 
