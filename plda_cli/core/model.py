@@ -25,7 +25,7 @@ class Topics:
     alpha: Floats  # per topic
     beta: float
     details: dict[str, Any] = field(default_factory=dict)  # what only this model type has, as JSON
-    phrases: list[list[str]] | None = None  # of each topic, the best first
+    phrases: list[dict[str, int]] | None = None  # of each topic, the best first, and about how many uses
     stability: Floats | None = None  # of each topic: how often it recurred among several fits, from 0 to 1
 
     @cached_property
