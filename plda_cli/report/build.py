@@ -27,12 +27,11 @@ def report_of(
     names: Mapping[str, str] | None = None,
     given: bool = True,
     seed: int = 1,
-    removed: Sequence[str] = (),
     limits: Limits | None = None,
     threads: Threads | None = None,
     advance: Callable[[int], None] = lambda documents: None,
 ) -> Report:
-    """The page shows the documents' text if the corpus has it. `removed` is what reading left out of them."""
+    """The page shows the documents' text if the corpus has it."""
     require_extra()
     survey = Survey(
         model, corpus, given=given, names=names, seed=seed, limits=limits, threads=threads, advance=advance
@@ -40,5 +39,5 @@ def report_of(
     survey.coverage.report(labels_matter=bool(model.layout.labels) and not survey.labelled.any())
     usage = None if group_by is None else usage_of(survey, group_by)
     figures = figures_of(survey)
-    page = page_of(survey, figures, usage, title, list(removed))
+    page = page_of(survey, figures, usage, title)
     return Report(page, [*figures, *(usage.figures() if usage else ())])

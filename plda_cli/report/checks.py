@@ -21,7 +21,7 @@ class Doubt(NamedTuple):
 
 def doubts_of(survey: Survey) -> list[Doubt]:
     """They are about the training documents, so there are none for others."""
-    suggester, corpus = getattr(survey.model, "suggester", None), survey.corpus
+    suggester, corpus = survey.model.suggester, survey.corpus
     if suggester is None or not survey.is_training_corpus:
         return []
     rows, uses, labels = numbered(corpus.ids), Counter(corpus.ids), numbered(survey.model.layout.labels)

@@ -33,7 +33,7 @@ def _asset(name: str) -> str:
 
 
 def page_of(
-    survey: Survey, figures: list[Figure], usage: Usage | None, title: str | None, removed: list[str]
+    survey: Survey, figures: list[Figure], usage: Usage | None, title: str | None
 ) -> str:
     import jinja2
 
@@ -52,7 +52,7 @@ def page_of(
         model=model,
         findings={
             "The data": summary.data_sentences(survey),
-            "What was dropped": summary.dropped_sentences(survey, removed),
+            "What was dropped": summary.dropped_sentences(survey),
             "How well the model does": summary.verdict_sentences(survey),
         },
         settings=summary.setting_rows(model),

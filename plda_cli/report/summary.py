@@ -66,10 +66,9 @@ def data_sentences(survey: Survey) -> Iterator[str]:
         yield f"{counted(unlabelled, 'document')} here {'has' if unlabelled == 1 else 'have'} no label."
 
 
-def dropped_sentences(survey: Survey, removed: list[str]) -> Iterator[str]:
-    """`removed` is what reading left out, such as `12 links`."""
+def dropped_sentences(survey: Survey) -> Iterator[str]:
     coverage, unknown = survey.coverage, survey.coverage.tokens - survey.coverage.known
-    if removed:
+    if removed := list(survey.corpus.removed):
         yield f"Reading left out {_listed(removed)}."
     if unknown:
         why = "were pruned in training" if survey.is_training_corpus else "are unknown to the model"

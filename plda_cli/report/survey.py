@@ -67,8 +67,7 @@ def out_of_fold_scores(model: Model) -> dict[str, float]:
             "log_loss": -details["log_likelihood"] / details["scored_documents"],
             "log_loss_commonest": float(-(classes * np.log(classes)).sum()),
         }
-    suggester = getattr(model, "suggester", None)
-    return dict(suggester.scores) if suggester else {}
+    return dict(model.suggester.scores) if model.suggester else {}
 
 
 class Survey:
