@@ -12,6 +12,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each,
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import UsageError
 from plda_cli.core.model import COUNT_UNIT, Model
+from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import ColumnTops
 from plda_cli.core.sparse import SparseRows
@@ -25,7 +26,9 @@ EMPTY_NAME = "(nearly empty)"
 EMPTY_TOKENS = 10  # fewer cannot fill a list of ten words
 EMPTY_SHARE = 0.01  # in a tiny corpus, a topic with this share of the tokens counts however few they are
 NAME_WORDS, NAME_PARTS = 4, 3  # a name ends at so many words or parts, so that it fits a chart's axis
-NAMING_PHRASES = 4  # those further down say little of the topic as a whole
+# A phrase may stand in a name if it has this share of the uses of one of its top words, and so many uses.
+# Weaker ones mislead: `sorry mr` for remorse.
+NAMING_SHARE, NAMING_USES = 0.15, 3
 COMPARED_WORDS = 100  # they hold most of a topic's tokens, and keep the comparison sparse
 SHORT_DOCUMENT = 20  # tokens at which a document's share counts half, as a few words prove little
 OPENING = 80  # characters: about a title
@@ -70,16 +73,17 @@ def topic_words(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list
 
     Distinctiveness also shows only one form of each word, and no words for a topic without a token.
     """
-    return _words(model, model.topics.counts, top, rank_by, COUNT_UNIT, model.topics.beta)
+    topics = model.topics
+    return _words(model, topics.counts, topics.tokens, top, rank_by, COUNT_UNIT, topics.beta)
 
 
 def label_terms(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each label's naive Bayes terms: the same, from the plain counts of its documents' words."""
-    return _words(model, model.label_words, top, rank_by, 1, 0.0)
+    return _words(model, model.label_words, model.label_words.column_sums(), top, rank_by, 1, 0.0)
 
 
 def _words(
-    model: Model, counts: SparseRows, top: int, rank_by: str, unit: int, beta: float
+    model: Model, counts: SparseRows, totals: Floats, top: int, rank_by: str, unit: int, beta: float
 ) -> list[list[Word]]:
     if rank_by not in RANKINGS:
         raise UsageError(f"{spelled('rank_by')} must be {' or '.join(RANKINGS)}, not {rank_by!r}")
@@ -91,9 +95,8 @@ def _words(
         weights = np.maximum(model.word_counts + RARE * model.word_counts.sum(), 1) ** -0.5
         tops = top_rows(counts, 2 * top + 4, weights)  # with room for the forms that are dropped
         tokens = tops.scores / weights[tops.rows] / unit
-        shown = _first_forms(model, tops, tokens)
-    totals = counts.column_sums() / unit + len(counts) * beta
-    probabilities = (tokens + beta) / totals[tops.columns]
+        shown = _first_forms(model, tops, np.flatnonzero(totals[tops.columns] >= 1))
+    probabilities = (tokens + beta) / (totals[tops.columns] + len(counts) * beta)
     lengths = np.bincount(tops.columns[shown], minlength=counts.width)
     shown, ends = shown[spans(offsets_of(lengths)[:-1], np.minimum(lengths, top))], np.minimum(lengths, top)
     texts = map(model.shown_words.__getitem__, tops.rows[shown].tolist())
@@ -101,12 +104,11 @@ def _words(
     return [words[start:stop] for start, stop in pairwise(offsets_of(ends).tolist())]
 
 
-def _first_forms(model: Model, tops: ColumnTops, tokens: Floats) -> Int64s:
-    """The entries, ascending, that are their column's best form of a word."""
+def _first_forms(model: Model, tops: ColumnTops, seen: Int64s) -> Int64s:
+    """Those of the entries `seen`, ascending, that are their column's best form of a word."""
     words, word_of = np.unique(tops.rows, return_inverse=True)
     roots = roots_of([model.shown_words[word] for word in words.tolist()], model.tokenizer)
-    root_of = np.unique(np.array(roots, object), return_inverse=True)[1][word_of]
-    seen = np.flatnonzero((np.bincount(tops.columns, tokens) >= 1)[tops.columns])
+    root_of = numbers_of(roots, numbered(roots))[word_of]
     firsts = np.unique(tops.columns[seen].astype(np.int64) << 32 | root_of[seen], return_index=True)[1]
     return np.sort(seen[firsts])
 
@@ -118,14 +120,14 @@ def short_names(
 
     `top_words` saves ranking them again, if the caller has `topic_words(model, TOP_WORDS)`.
     """
-    words = [[word.text for word in row] for row in top_words or topic_words(model, TOP_WORDS)]
-    phrases = [row[:NAMING_PHRASES] for row in topic_phrases(model)]
-    pieces = list({piece for row in (*words, *phrases) for text in row for piece in _pieces(text)})
+    words, phrases = top_words or topic_words(model, TOP_WORDS), topic_phrases(model)
+    texts = [*(word.text for row in words for word in row), *(phrase for row in phrases for phrase in row)]
+    pieces, tokens = list(set(_pieces(" ".join(texts)))), model.topics.tokens.tolist()
     roots = dict(zip(pieces, roots_of(pieces, model.tokenizer), strict=True))
     found, taken = [], set()
     for topic, (group, empty) in enumerate(zip(model.layout.topic_groups, empty_topics(model), strict=True)):
         parts: list[str] = []
-        for part in _name_parts(words[topic], phrases[topic], roots):
+        for part in _name_parts(words[topic], phrases[topic], tokens[topic], roots):
             parts.append(part)
             full = len(parts) >= NAME_PARTS or sum(each.count(" ") + 1 for each in parts) >= NAME_WORDS
             if full and (group, frozenset(parts)) not in taken:
@@ -136,29 +138,44 @@ def short_names(
     return [own.get(topic, name) for topic, name in zip(model.layout.topic_names, found, strict=True)]
 
 
-def topic_phrases(model: Model) -> list[list[str]]:
-    """Each topic's phrases, the best first. A model that stores none has an empty list for each."""
-    return model.topics.phrases or [[] for _ in range(model.layout.num_topics)]
+def topic_phrases(model: Model) -> list[dict[str, int]]:
+    """Each topic's phrases, the best first, and their uses. Released models have none."""
+    phrases = model.topics.phrases or [{} for _ in range(model.layout.num_topics)]
+    return [own if isinstance(own, dict) else dict.fromkeys(own, 0) for own in phrases]
 
 
 _pieces = re.compile("[^ -]+").findall
 
 
-def _name_parts(words: list[str], phrases: list[str], roots: dict[str, str]) -> Iterator[str]:
-    """The top words in order, each within the best phrase that has it, with nothing said twice."""
+def _name_parts(
+    words: list[Word], phrases: dict[str, int], tokens: float, roots: dict[str, str]
+) -> Iterator[str]:
+    """The top words in order, each as the commonest strong phrase that has it, with nothing said twice."""
 
     def roots_in(text: str) -> set[str]:
-        # Scripts without spaces give no pieces, so the words are looked for within.
-        within = [] if text.isascii() or " " in text else [word for word in words if word in text]
-        return {roots[piece] for each in (text, *within) for piece in _pieces(each)}
+        return {roots[piece] for piece in _pieces(text)}
 
+    own = [roots_in(word.text) for word in words]
+    strong = {}
+    for phrase in sorted(phrases, key=phrases.__getitem__, reverse=True):
+        # Scripts without spaces give no pieces, so the words are looked for within.
+        has = roots_in(
+            phrase if len(_pieces(phrase)) > 1 else " ".join(word for word, _ in words if word in phrase)
+        )
+        rarest = min(
+            (word.probability for word, each in zip(words, own, strict=True) if each <= has), default=1
+        )
+        if phrases[phrase] >= max(NAMING_SHARE * rarest * tokens, NAMING_USES):
+            strong[phrase] = has
     said: set[str] = set()
-    options = [(phrase, roots_in(phrase)) for phrase in phrases]
-    for word in words:
-        own = {roots[piece] for piece in _pieces(word)}
-        if not own <= said:
-            part, own = next((pair for pair in options if own <= pair[1] and not pair[1] & said), (word, own))
-            said |= own
+    for word, each in zip(words, own, strict=True):
+        if not each <= said:
+            # A compound may repeat a piece: multi-agent, multi-turn.
+            fitting = (
+                text for text, has in strong.items() if each <= has and not (has & said and " " in text)
+            )
+            part = next(fitting, word.text)
+            said |= strong.get(part, each)
             yield part
 
 

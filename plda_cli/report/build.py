@@ -1,6 +1,6 @@
 """From a model and documents to the report, for the command and for Python."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from plda_cli.core.corpus import Corpus

@@ -43,7 +43,7 @@ def content_of(survey: Survey, usage: Usage | None, named: list[int]) -> dict[st
             "name": survey.topic_names,
             "tokens": np.rint(model.topics.tokens).astype(int).tolist(),
             "words": words,
-            "phrases": [own[:TOP_PHRASES] for own in topic_phrases(model)],
+            "phrases": [list(own)[:TOP_PHRASES] for own in topic_phrases(model)],
             "stability": stability,
             "documents": citations.top,
         },

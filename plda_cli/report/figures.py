@@ -142,7 +142,7 @@ def _maps(survey: Survey) -> Iterator[Figure]:
     sampled = len(rows) < np.count_nonzero(survey.documents.lengths)
     which = f"a random sample of {len(rows):,}" if sampled else f"the {len(rows):,}"
     caption = f"Each mark is one of {which} documents, coloured by {colour}."
-    if model.layout.labels and survey.is_training_corpus:
+    if model.layout.labels and survey.is_mostly_seen:
         caption += " The model was trained on them, so labels lie further apart than they would for new ones."
     if not model.abilities.classifies:
         yield Figure("map", "map", "Documents by their topics", caption, drawn(shares))
@@ -165,7 +165,7 @@ def _borrowing(survey: Survey, groups: Groups) -> Iterator[Figure]:
             "The model was not told the documents' labels. A → B is the share of the words in A's documents "
             "that it then credited to B, although they do not carry B."
         )
-    if survey.is_training_corpus and survey.model.abilities.classifies:
+    if survey.is_mostly_seen and survey.model.abilities.classifies:
         caption += " The model was trained on them, so it errs less than it would on new ones."
     caption += first_of(len(labels), int(np.count_nonzero(survey.label_uses)), "commonest", "labels")
     if survey.label_uses.max() > survey.borrowing_sample:

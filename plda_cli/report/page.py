@@ -32,9 +32,7 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text("utf-8")
 
 
-def page_of(
-    survey: Survey, figures: list[Figure], usage: Usage | None, title: str | None
-) -> str:
+def page_of(survey: Survey, figures: list[Figure], usage: Usage | None, title: str | None) -> str:
     import jinja2
 
     model, doubts = survey.model, doubts_of(survey)

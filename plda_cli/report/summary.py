@@ -61,7 +61,9 @@ def data_sentences(survey: Survey) -> Iterator[str]:
         if once := int(np.count_nonzero(sizes == 1)):
             yield f"{once:,} of the labels {'is' if once == 1 else 'are'} on one document only."
     if not survey.is_training_corpus:
-        yield f"This page is about another set, of {counted(coverage.documents, 'document')}."
+        unseen = int(survey.unseen.sum())
+        new = "all" if unseen == coverage.documents else f"{unseen:,} of them"
+        yield f"This page is about {counted(coverage.documents, 'document')}, {new} new to the model."
     if layout.labels and (unlabelled := int(np.count_nonzero(survey.corpus.label_counts == 0))):
         yield f"{counted(unlabelled, 'document')} here {'has' if unlabelled == 1 else 'have'} no label."
 
@@ -85,9 +87,7 @@ def dropped_sentences(survey: Survey) -> Iterator[str]:
 def verdict_sentences(survey: Survey) -> Iterator[str]:
     scores, model = survey.scores, survey.model
     where = (
-        "On training documents that were set aside in turn"
-        if survey.is_training_corpus
-        else "On these documents"
+        "On training documents that were set aside in turn" if survey.is_mostly_seen else "On these documents"
     )
     if pair := _with_baseline(scores, "precision_at_1"):
         than = "against" if pair[0] > pair[1] else "which is no better than"

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from plda_cli.core.arrays import Int64s, row_of_each
+from plda_cli.core.arrays import Bools, Int64s, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.fingerprint import fingerprint
@@ -26,8 +26,10 @@ from plda_cli.infer.question import Question
 from plda_cli.infer.shares import all_shares
 from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import TOP_WORDS, empty_topics, short_names, topic_words
+from plda_cli.infer.unseen import recognised
 from plda_cli.report.sampling import Shuffle
 
+FEWEST_SCORED = 300  # documents; a precision from fewer is off by more than 5 points too often
 FEWEST_BORROWERS = 20  # of a label's documents in a sample; with fewer, chance would rank the pairs
 LABELS_WEIGHED = 60_000_000  # documents times labels in that sample: about a second's work
 
@@ -112,6 +114,16 @@ class Survey:
         return fingerprint(self.corpus) == self.model.fingerprint
 
     @cached_property
+    def unseen(self) -> Bools:
+        """The documents that the model was not trained on."""
+        return ~next(recognised(self.model, [self.corpus]))[1]
+
+    @property
+    def is_mostly_seen(self) -> bool:
+        """Then too few are left to score the model on."""
+        return bool(self.unseen.sum() < min(len(self.corpus) / 2, FEWEST_SCORED))
+
+    @cached_property
     def label_uses(self) -> Int64s:
         return np.bincount(self.documents.labels, minlength=self.model.layout.latent)
 
@@ -123,7 +135,7 @@ class Survey:
 
     @cached_property
     def scored(self) -> Int64s:
-        return np.sort(self._shuffle.first(self.limits.scored))
+        return np.sort(self._shuffle.first(self.limits.scored, self.unseen))
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -132,8 +144,8 @@ class Survey:
         Coherence takes all documents, as a sample would miss the word pairs of small topics.
         """
         runs = [(self.corpus, "coherence")]
-        values = out_of_fold_scores(self.model) if self.is_training_corpus else {}
-        if not self.is_training_corpus:
+        values = out_of_fold_scores(self.model) if self.is_mostly_seen else {}
+        if not self.is_mostly_seen:
             sample = self.corpus.select(self.scored)
             runs += (sample, "perplexity"), (sample, "labels")
         options = ScoreOptions(given=self.given, random_seed=self.seed)

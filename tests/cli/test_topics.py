@@ -62,7 +62,7 @@ def test_top_words_mark_the_topic_and_come_in_one_form():
 def test_names_use_phrases_and_say_nothing_twice():
     model = model_of(COUNTS, [1, 1, 1, 0], words=WORDS)
     assert short_names(model)[0] == "llms, models, language"
-    phrases = [["large language models", "language model"], [], []]
+    phrases = [{"llms rock": 3, "large language models": 35, "language model": 20}, {}, {}]
     model = replace(model, topics=replace(model.topics, phrases=phrases))
     assert short_names(model, {"l1/0": "Visas"}) == ["llms, large language models", "Visas", EMPTY_NAME]
 

@@ -210,6 +210,19 @@ def test_a_rising_topic_leads_to_its_chart_which_can_be_saved(opened, tmp_path):
     expect(page.locator("#scope h3")).to_have_text("garden")
 
 
+def test_checks_lead_to_a_wrong_label_and_to_synonyms(opened, tmp_path):
+    documents, lines = tmp_path / "untidy.tsv", TRAIN.read_text("utf-8").splitlines(True)
+    lines[1] = lines[1].replace("\tastronomy\t", "\tcooking\t")
+    lines[::2] = [line.replace("\tgarden\t", "\tplants\t") for line in lines[::2]]
+    documents.write_text("".join(lines), "utf-8")
+    page = opened(report(trained(tmp_path, "plda", documents, "--chains", 2), documents), "#checks")
+    expect(page.locator("#synonyms dt").first).to_have_text("garden and plants")
+    page.locator("#doubts li", has_text="Has cooking").locator(".cite").first.click()
+    expect(page.locator("#document h3")).to_have_text("d001")
+    page.locator("#document .chips", has_text="Suggested").get_by_text("astronomy").click()
+    expect(page.locator("#panel .topic").first).to_contain_text("stability")
+
+
 def test_many_topics_come_in_portions_that_the_address_keeps(opened, tmp_path):
     page = opened(report(trained(tmp_path, "lda", TRAIN, "--num-topics", 30), TRAIN), "#latent")
     expect(page.locator("#panel .topic")).to_have_count(24)

@@ -105,6 +105,32 @@ def test_training_documents_get_only_fair_scores(sample_model):
     assert "These are the training documents" not in report(sample_model(), TEST)
 
 
+def test_training_documents_get_out_of_fold_scores_and_do_not_count_among_others(sample_model, tmp_path):
+    scores = read_model(str(sample_model())).suggester.scores
+    assert (
+        f"set aside in turn, the first label that it suggests is right for {scores['precision_at_1']:.0%}"
+        in report(sample_model(), TRAIN)
+    )
+    mixed = tmp_path / "mixed.tsv"
+    mixed.write_text(
+        TEST.read_text("utf-8") + "".join(TRAIN.read_text("utf-8").splitlines(True)[1:20]), "utf-8"
+    )
+    alone, among = (
+        re.search("<dt>Perplexity</dt><dd>(.*?)<", report(sample_model(), each))[1] for each in (TEST, mixed)
+    )
+    assert alone == among
+
+
+def test_suggestions_are_those_of_infer(sample_model):
+    content = content_in(report(sample_model(), TEST))
+    ranked = {row["id"]: row for row in records("infer", "-m", sample_model(), "-i", TEST, "--top", 1)}
+    for example in content["examples"]:
+        label, probability = example["suggested"][0]
+        assert ranked[example["id"]]["probabilities"] == {
+            content["groups"][label]: pytest.approx(probability, abs=1e-3)
+        }
+
+
 def test_a_conditional_model_gives_each_lambda_and_its_out_of_fold_score(sample_model):
     path = sample_model("conditional")
     page, model = report(path, path.with_name("classes.tsv")), read_model(str(path))

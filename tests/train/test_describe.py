@@ -99,7 +99,7 @@ def test_a_sample_gives_the_same_on_any_ranks_and_threads(monkeypatch, stem):
 def test_a_rare_label_keeps_its_phrases_in_a_sample(monkeypatch):
     monkeypatch.setattr(sample, "FEWEST_TOKENS", 1_500)
     rows = [*themed_rows(600), *[(["rare"], ["dark matter", "halo"])] * 3]
-    assert ["dark matter"] in fitted(written(rows)).topics.phrases[2:4]
+    assert {"dark matter": 3} in fitted(written(rows)).topics.phrases[2:4]
 
 
 def test_synonyms_lead_and_labels_that_share_documents_do_not():

@@ -4,6 +4,8 @@ Neighbouring words that keep company are joined, the commonest pairs first, and 
 words. A phrase then belongs to the topics that its tokens have, document by document.
 """
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +14,10 @@ from plda_cli._kernels import together
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.corpus import LINK_TEXTS
 from plda_cli.core.model import Model
-from plda_cli.core.ranking import highest
+from plda_cli.core.ranking import ranked_entries, stable_order
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
-from plda_cli.infer.documents import ranges_of
+from plda_cli.infer.documents import Documents, ranges_of
 from plda_cli.infer.fold_in import FoldIn
 from plda_cli.infer.word_forms import roots_of
 from plda_cli.train.describe.sample import Sample
@@ -35,18 +37,24 @@ class Runs(NamedTuple):
     phrases: Int32s  # runs that are written alike have one number
 
 
-def phrases_of(model: Model, sample: Sample, threads: Threads) -> list[list[str]] | None:
-    """None if the corpus does not say which tokens were neighbours."""
+def phrases_of(model: Model, sample: Sample, threads: Threads) -> list[dict[str, int]] | None:
+    """With about how often the topic has each. None if the corpus does not say which tokens adjoin."""
     if not sample.links.any():
         return None
     documents = row_of_each(sample.opened.word_offsets)
     runs = find_runs(sample.written, sample.links, documents)
-    topics = _topics_of_tokens(model, sample, threads)
-    best = highest(_scores(runs, topics, documents, model.layout.num_topics), 2 * PHRASES)
-    words = {run: _words(sample, runs, run) for run in {run for row in best for run, _ in row}}
-    distinct = list({word for row in words.values() for _, word in row})
+    tokens = spans(runs.starts, runs.lengths)
+    topics = _topics_of(tokens, model, sample.opened, threads)
+    scores, uses = _scores(runs, topics, documents[tokens], model.layout.num_topics)
+    entries, offsets = ranked_entries(scores, 2 * PHRASES)
+    best = scores.columns[entries]
+    # A phrase has the same share of its first word's uses in the whole corpus as in the sample.
+    firsts = sample.opened.words[runs.starts[best]]
+    uses = np.rint(uses[entries] * model.word_counts[firsts] / np.bincount(sample.opened.words)[firsts])
+    found = list(zip(_words(sample, runs, best), uses.astype(int).tolist(), strict=True))
+    distinct = list({word for words, _ in found for _, word in words})
     roots = dict(zip(distinct, roots_of(distinct, model.tokenizer), strict=True))
-    return [_without_repeats([words[run] for run, _ in row], roots) for row in best]
+    return [_without_repeats(found[start:stop], roots) for start, stop in pairwise(offsets.tolist())]
 
 
 def find_runs(words: Int32s, links: np.ndarray, documents: Int32s) -> Runs:
@@ -75,44 +83,56 @@ def find_runs(words: Int32s, links: np.ndarray, documents: Int32s) -> Runs:
         starts, units, links, documents, lengths = (
             np.delete(each, left + 1) for each in (starts, units, links, documents, lengths)
         )
-    return Runs(starts[lengths > 1], lengths[lengths > 1], units[lengths > 1])
+    # Part of a compound is no phrase: `driven design` in `data-driven design`.
+    hyphenated = np.append(links == LINK_TEXTS.index("-"), False)
+    kept = (lengths > 1) & ~hyphenated[:-1] & ~hyphenated[1:]
+    return Runs(starts[kept], lengths[kept], units[kept])
 
 
-def _topics_of_tokens(model: Model, sample: Sample, threads: Threads) -> Int32s:
-    fold_in, documents = FoldIn(model.topics), sample.opened
-    parts = ranges_of(documents.word_offsets, fold_in.width, 1 << 16)
-    found = threads.map(lambda rows: fold_in.attribute(documents.part(*rows)).topics, parts)
+def _topics_of(tokens: Int64s, model: Model, documents: Documents, threads: Threads) -> Int32s:
+    """A document's phrases say enough of its topics, at a third of the cost of all its words."""
+    offsets, fold_in = np.searchsorted(tokens, documents.word_offsets), FoldIn(model.topics)
+    phrased = replace(documents, words=documents.words[tokens], word_offsets=offsets)
+    parts = ranges_of(offsets, fold_in.width, 1 << 17)
+    found = threads.map(lambda rows: fold_in.attribute(phrased.part(*rows)).topics, parts)
     return np.concatenate(found, dtype=np.int32)
 
 
-def _scores(runs: Runs, topics: Int32s, documents: Int32s, num_topics: int) -> SparseRows:
-    """Topics by runs: a phrase's score in a topic stands at its first run there."""
-    run_of, tokens = row_of_each(offsets_of(runs.lengths)), spans(runs.starts, runs.lengths)
-    run_of, tokens = run_of[topics[tokens] >= 0], tokens[topics[tokens] >= 0]
-    pair_of, origins, spread = together.number_pairs(runs.phrases[run_of], topics[tokens], documents[tokens])
-    touched = together.number_pairs(pair_of, pair_of, run_of)[2]
-    run, topic = run_of[origins], topics[tokens[origins]]
-    whole = np.bincount(pair_of) / (touched * runs.lengths[run])  # the topic's share of those runs' tokens
+def _scores(runs: Runs, topics: Int32s, documents: Int32s, num_topics: int) -> tuple[SparseRows, Floats]:
+    """Topics by runs, where a phrase's score stands at its first run in the topic, and each entry's uses."""
+    run_of, documents = row_of_each(offsets_of(runs.lengths))[topics >= 0], documents[topics >= 0]
+    topics = topics[topics >= 0]
+    pair_of, origins, spread = together.number_pairs(runs.phrases[run_of], topics, documents)
+    run, topic = run_of[origins], topics[origins]
+    uses = np.bincount(pair_of) / runs.lengths[run]
+    whole = uses / together.number_pairs(pair_of, pair_of, run_of)[2]  # the topic's share of its runs' tokens
     # Use in all topics counts against a phrase, but by half the power that words have, as phrases are rare.
-    scores: Floats = spread * whole**2 / np.sqrt(np.sqrt(np.bincount(runs.phrases)[runs.phrases[run]]))
+    scores = spread * whole**2 / np.sqrt(np.sqrt(np.bincount(runs.phrases)[runs.phrases[run]]))
     kept = np.flatnonzero(spread * whole >= LEAST_DOCUMENTS)
-    kept = kept[np.argsort(topic[kept], kind="stable")]
+    kept = kept[stable_order(topic[kept])]
     offsets = offsets_of(np.bincount(topic[kept], minlength=num_topics))
-    return SparseRows(offsets, run[kept], scores[kept], len(runs.starts))
+    return SparseRows(offsets, run[kept], scores[kept], len(runs.starts)), uses[kept]
 
 
-def _words(sample: Sample, runs: Runs, run: int) -> list[tuple[str, str]]:
-    """Each word of a run, after what joins it to the one before."""
-    tokens = slice(runs.starts[run], runs.starts[run] + runs.lengths[run])
-    joints = ["", *(LINK_TEXTS[link] or "" for link in sample.links[tokens][1:].tolist())]
-    return list(zip(joints, map(sample.spellings.__getitem__, sample.written[tokens].tolist()), strict=True))
+def _words(sample: Sample, runs: Runs, chosen: Int32s) -> list[list[tuple[str, str]]]:
+    """Each word of these runs, after what joins it to the one before."""
+    tokens, offsets = spans(runs.starts[chosen], runs.lengths[chosen]), offsets_of(runs.lengths[chosen])
+    links = sample.links[tokens]
+    links[offsets[:-1]] = 0
+    pairs = zip(links.tolist(), sample.written[tokens].tolist(), strict=True)
+    words = [(LINK_TEXTS[link] or "", sample.spellings[word]) for link, word in pairs]
+    return [words[start:stop] for start, stop in pairwise(offsets.tolist())]
 
 
-def _without_repeats(phrases: list[list[tuple[str, str]]], roots: dict[str, str]) -> list[str]:
+def _without_repeats(
+    phrases: list[tuple[list[tuple[str, str]], int]], roots: dict[str, str]
+) -> dict[str, int]:
     """Leaves out a phrase that is a form of a better one, or part of it."""
-    kept: dict[str, set[str]] = {}
-    for words in phrases:
+    kept: dict[str, int] = {}
+    said: list[set[str]] = []
+    for words, uses in phrases:
         own = {roots[word] for _, word in words}
-        if len(kept) < PHRASES and not any(own <= earlier for earlier in kept.values()):
-            kept["".join(joint + word for joint, word in words)] = own
-    return list(kept)
+        if len(kept) < PHRASES and not any(own <= earlier for earlier in said):
+            kept["".join(joint + word for joint, word in words)] = uses
+            said.append(own)
+    return kept
