@@ -231,3 +231,10 @@ def test_our_own_layout_splits_at_white_space(tmp_path):
         ["Night Sky"],
         ["NA"],
     ]
+
+
+@pytest.mark.parametrize("odd", ["1,000-places", "r&d;misc", "a|b"])
+def test_a_mark_inside_one_tag_of_our_own_layout_does_not_separate(tmp_path, odd):
+    cells = [f"{odd} travel", "travel", "garden travel", "garden", odd]
+    path = saved(tmp_path, "".join(f"d{number}\t{cell}\tsome text\n" for number, cell in enumerate(cells)))
+    assert [row[1] for row in read_rows(path)] == [cell.split() for cell in cells]

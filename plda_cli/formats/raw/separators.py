@@ -77,6 +77,10 @@ def find_separator(cells: Mapping[str, float], known: Collection[str], hints: Hi
     else:
         spaced = [cell for cell in cells if len(cell.split(None, 1)) > 1]
         return (SPACE if _spaces_separate(cells, spaced, known, hints) else NONE) if spaced else None
+    if hints.is_own and any(SPACE in part for cell in holding[mark] for part in pieces(cell, mark)):
+        by_mark, by_space = (_mean(list(_freedom(cells, each, known).values())) for each in (mark, SPACE))
+        if by_space >= max(by_mark, _MOVES):
+            return SPACE  # as in `1,000-places travel`, where the whole words are labels elsewhere
     for rival in MARKS:
         if rival != mark and holding[rival] and not (mark == "\n" and rival != COMMA):
             _refuse_rival(cells, mark, rival, holding, known)
