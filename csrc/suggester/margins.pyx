@@ -106,19 +106,19 @@ def count(
                 store(line + 8, load(line + 8) + high)
 
 
-cdef inline floats grades_of(floats weights, floats evidence, float reach, float worth) noexcept nogil:
+cdef inline floats grades_of(floats weights, floats evidence, float worth) noexcept nogil:
     cdef floats size = positive_part(weights) + positive_part(splat(0) - weights) + evidence * splat(worth)
-    return splat(GRADES - 1) - positive_part(splat(GRADES - 1) - size * splat(reach * GRADE_STEPS))
+    return splat(GRADES - 1) - positive_part(splat(GRADES - 1) - size * splat(GRADE_STEPS))
 
 
 def strongest(
     const float[:, ::1] weights, float[:, ::1] counts, const float[::1] surprises, const float[::1] units,
-    const float[::1] reaches, float worth, int least, const i64[::1] most, i64 lanes,
+    float worth, int least, const i64[::1] most, i64 lanes,
 ):
     """Features, lanes and packed weights: each lane's intercept, and up to `most` that matter most.
 
     `counts` become the evidence, `log(1 + counts * surprises[:, None] * units)`. A pair matters by
-    `(abs(weight) + worth * evidence) * reach`, which must come to `least` thousandths.
+    `abs(weight) + worth * evidence`, which must come to `least` thousandths.
     """
     cdef i32[:, ::1] tallies = np.zeros((WIDTH, GRADES), np.int32)
     cdef i32[:, ::1] grades = np.empty((weights.shape[0], WIDTH), np.int32)
@@ -131,7 +131,7 @@ def strongest(
                 evidence = load(&counts[feature, lane]) * splat(surprises[feature]) * load(&units[lane])
                 evidence = logarithm(splat(1) + evidence)
                 store(&counts[feature, lane], evidence)
-                graded = grades_of(load(&weights[feature, lane]), evidence, reaches[feature], worth)
+                graded = grades_of(load(&weights[feature, lane]), evidence, worth)
                 store_ints(&grades[feature, lane], truncated(graded))
             for lane in range(lanes):
                 tallies[lane, grades[feature, lane]] += 1

@@ -24,7 +24,6 @@ def strongest(
     counts: Array,
     surprises: Array,
     units: Array,
-    reaches: Array,
     worth: float,
     least: int,
     most: Array,

@@ -23,7 +23,7 @@ KIND_WEIGHTS = (1.0, 0.5, 0.6, 0.8)  # of stems, beginnings, pairs and stop word
 OWN_WEIGHT = 0.3  # of a large label's own frequencies, in their mixture with the corpus's
 SMALL_LABEL = 1000  # features at which a label gets half that weight
 LEAST_PROBABILITY = 0.001  # a label below it has no chance worth showing
-LENGTH = 7  # the place of a text's length among the signals
+SCORE, LENGTH = 1, 7  # their places among the signals
 
 
 class Matrix(NamedTuple):

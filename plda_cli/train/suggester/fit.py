@@ -26,8 +26,7 @@ from plda_cli.train.suggester.features import choose_features
 from plda_cli.train.suggester.sample import Sample, carried_labels, draw_sample
 from plda_cli.train.suggester.study import Study, Verdict
 
-ROOM = 4.0
-ROOM_POWER = 0.75
+ROOM = 3.0
 MOST_WEIGHTS = 3_000_000
 LEAST_ROOM = 16
 GUESSED_FROM = 0.3

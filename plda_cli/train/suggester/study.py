@@ -63,7 +63,7 @@ class Study:
         self._room, self._seed, self._index = room, seed, FeatureIndex(features)
         self._matrix = self._index.matrix(described)
         count = FOLDS[int(np.count_nonzero(sample.known) >= MANY_DOCUMENTS)]
-        self._folds = [fold == number for fold in [folds_of(sample, count, seed)] for number in range(count)]
+        self.folds = [fold == number for fold in [folds_of(sample, count, seed)] for number in range(count)]
         sizes = np.diff(sample.labels.offsets)[sample.known]
         self.width = sample.labels.width
         self.candidates = min(CANDIDATES + int(2 * sizes.mean()), self.width)
@@ -73,7 +73,7 @@ class Study:
     def lessons(self) -> list[Lesson]:
         """One for each fold, without it, and a last with every document whose labels are known."""
         sample = self.sample
-        return [Lesson(sample.known & ~fold, sample.labels) for fold in (*self._folds, np.False_)]
+        return [Lesson(sample.known & ~fold, sample.labels) for fold in (*self.folds, np.False_)]
 
     def fit(self, lessons: list[Lesson]) -> list[Weights]:
         features = len(self.features.keys)
@@ -93,7 +93,7 @@ class Study:
     def judge(self, weights: list[Weights]) -> Verdict:
         """`weights` are those of `lessons`, or of lessons that add to them."""
         sample, stride = self.sample, -(-int(self.sample.known.sum()) * self.candidates // MOST_EXAMPLES)
-        held = [np.flatnonzero(sample.known & fold) for fold in self._folds]
+        held = [np.flatnonzero(sample.known & fold) for fold in self.folds]
         found = [self.candidates_of(*each, sample.labels) for each in zip(weights, held, strict=False)]
         fair = [self._fair(*each) for each in zip(weights, held, strict=False)]
         examples = [self._examples(*each, stride) for each in zip(found, held, fair, strict=True)]

@@ -18,7 +18,6 @@ MOST_VISITS = 400_000_000  # entries in one pass over all blocks; beyond that, r
 NEGATIVES = 3  # for each positive, at least
 EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matter are chosen
 LEAST_GRADE = 20  # in thousandths; below it a weight is noise
-REACH = 0.5
 
 
 class Lesson(NamedTuple):
@@ -47,7 +46,6 @@ class _Fit:
 
         counts = np.maximum(margins.totals(matrix.offsets, matrix.features, self._rows, features), 1)
         self._surprises = (counts.sum() / counts).astype(np.float32)
-        self._reaches = (counts ** (REACH / 2)).astype(np.float32)
         own = own_weights(self.label_features)
         self._units = (own / (1 - own) / np.maximum(self.label_features, 1)).astype(np.float32)
 
@@ -69,7 +67,6 @@ class _Fit:
             counts,
             self._surprises,
             units,
-            self._reaches,
             EVIDENCE_WORTH,
             LEAST_GRADE,
             room,
