@@ -26,5 +26,5 @@ def matcher_for(model: Model) -> Matcher:
             "the installed PyStemmer stems some words otherwise than the one that trained this model,"
             " so they will count as unknown; install that version, or train again"
         )
-    features = model.suggester.features if getattr(model, "suggester", None) else None
+    features = model.suggester.features if model.suggester else None
     return Matcher(model.vocabulary, model.layout.labels, model.stemmer, features)

@@ -57,7 +57,7 @@ class FoldIn:
         latent_tokens = topics.tokens[self._layout.offsets[labels] :].sum()
         self._latent_share = float(np.clip(latent_tokens / max(topics.tokens.sum(), 1e-9), 1e-6, 0.99))
         per_label = int(self._layout.sizes[:-1].max(initial=0))
-        ranked = 4 * model.suggester.candidates if getattr(model, "suggester", None) else labels
+        ranked = 4 * model.suggester.candidates if model and model.suggester else labels
         self.width = int(self._layout.sizes[-1]) + (4 * per_label if given else ranked + 12 * per_label)
 
     @cached_property
@@ -159,7 +159,7 @@ class FoldIn:
     @cached_property
     def _suggest(self) -> Suggest | None:
         model = self._model
-        return Suggest(model.suggester, model.shown_words) if getattr(model, "suggester", None) else None
+        return Suggest(model.suggester, model.shown_words) if model and model.suggester else None
 
     @cached_property
     def _shortlist(self) -> Shortlist:

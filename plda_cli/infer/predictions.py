@@ -15,7 +15,7 @@ PREDICTED_FROM = 0.35  # of the first label's share, with no suggester; the best
 
 
 def has_probabilities(model: Model) -> bool:
-    return model.abilities.classifies or getattr(model, "suggester", None) is not None
+    return model.abilities.classifies or model.suggester is not None
 
 
 def label_scores(answers: Answers, documents: Documents) -> SparseRows:
@@ -39,7 +39,7 @@ def predicted_labels(model: Model, scores: SparseRows, min_probability: float | 
                 f"{spelled('min_probability')} needs a model with a suggester; train this one again"
             )
         return kept_entries(scores, scores.values >= min_probability)
-    if getattr(model, "suggester", None):
+    if model.suggester:
         return chosen_labels(scores, model.suggester.cut, model.suggester.never_none)
     if model.abilities.classifies or model.label_documents.sum() == model.documents:
         return chosen_labels(scores, np.inf, True)

@@ -57,7 +57,7 @@ class FeatureIndex:
         rarities = 1 + steady_log((1 + known.counts[0]) / (1 + np.append(known.counts, 0)))
         self._rarities = rarities[:-1] * np.array(KIND_WEIGHTS, np.float32)[known.keys & 3]
         self._index = features.Index(known.keys, self._rarities, rarities[-1])
-        names = known.names
+        self.size, names = len(known.keys), known.names
         self._names = (
             offsets_of(np.bincount(names.columns, minlength=len(known.keys))),
             row_of_each(names.offsets)[np.argsort(names.columns, kind="stable")],

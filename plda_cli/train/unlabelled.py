@@ -28,6 +28,10 @@ def settle_labels(
     corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster, audit: bool = False
 ) -> tuple[Corpus, Labelling]:
     """The corpus comes back with the model's labels, which ascend in each document."""
+    if settings.seed_words:
+        from plda_cli.train.suggester.seeds import with_seeded_labels
+
+        corpus = with_seeded_labels(corpus, settings.seed_words, cluster)
     never_labelled = corpus.label_counts == 0  # as opposed to those that lose their labels to an option
     corpus = with_chosen_labels(corpus, settings, cluster)
     if not corpus.label_names:
@@ -79,10 +83,3 @@ def _filled(
     every_start, every_size = corpus.label_offsets[:-1].copy(), corpus.label_counts
     every_start[documents], every_size[documents] = len(corpus.labels) + starts, sizes
     return np.concatenate([corpus.labels, labels])[spans(every_start, every_size)], offsets_of(every_size)
-
-
-def with_open_labels(corpus, never_labelled, settings, threads, cluster):  # type: ignore
-    if settings.unlabeled != "all" or not corpus.label_names:
-        return corpus
-    labels, offsets = _every_label(corpus)
-    return replace(corpus, labels=labels, label_offsets=offsets)

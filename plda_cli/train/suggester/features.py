@@ -6,11 +6,19 @@ from plda_cli.core.arrays import offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Features
+from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.infer.terms import Described, keys_of
+from plda_cli.text.tokenize import Tokenizer
 
 LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
 FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
 MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
+
+
+def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
+    """By the corpus's rules or, if it came as tokens or counts, by the usual ones."""
+    tokenizer = Tokenizer(corpus.tokenizer) if corpus.tokenizer else Tokenizer.build()
+    return corpus_of_texts(texts, tokenizer=tokenizer)
 
 
 def choose_features(described: Described, names: Corpus, stemmer: str | None, uses_context: bool) -> Features:

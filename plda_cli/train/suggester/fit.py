@@ -14,22 +14,18 @@ from plda_cli.core.rows import stacked
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Doubt, Suggester
 from plda_cli.core.threads import Threads
-from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.infer.agreement import score_ranking
 from plda_cli.infer.documents import ranges_of
-from plda_cli.infer.suggestions import Suggest
+from plda_cli.infer.suggestions import FeatureIndex, Suggest
 from plda_cli.infer.terms import Terms, stemmer_for
-from plda_cli.text.tokenize import Tokenizer
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester.audit import doubts_of
-from plda_cli.train.suggester.features import choose_features
-from plda_cli.train.suggester.sample import Sample, carried_labels, draw_sample
+from plda_cli.train.suggester.features import choose_features, tokenised
+from plda_cli.train.suggester.guessing import learn_from_unlabelled
+from plda_cli.train.suggester.sample import carried_labels, draw_sample
 from plda_cli.train.suggester.study import Study, Verdict
 
-ROOM = 3.0
-MOST_WEIGHTS = 3_000_000
-LEAST_ROOM = 16
-GUESSED_FROM = 0.3
+GUESSED_FROM = 0.3  # a guess only opens a label, and the topics still decide how much of it is used
 KEPT_DOUBTS = 50
 
 
@@ -46,11 +42,9 @@ class Fitted:
 
     def guesses(self, documents: Bools) -> SparseRows:
         """A row for each of these documents, with the labels that it probably has."""
-        cut = min(self.suggester.cut, GUESSED_FROM)
+        cut, worded = min(self.suggester.cut, GUESSED_FROM), self.corpus.lengths > 0
         parts = [
-            kept_entries(
-                found, (found.values >= cut) & (self.corpus.lengths[rows] > 0)[row_of_each(found.offsets)]
-            )
+            kept_entries(found, (found.values >= cut) & worded[rows][row_of_each(found.offsets)])
             for rows, found in self._scored(np.flatnonzero(documents))
         ]
         return stacked(parts, len(self.corpus.label_names))
@@ -62,14 +56,9 @@ class Fitted:
         return doubts_of(self.suggester, self.corpus, judged, self.cluster)
 
     def _scored(self, rows: Int64s) -> Iterator[tuple[Int64s, SparseRows]]:
-        suggest, labels, lengths = (
-            Suggest(self.suggester, []),
-            carried_labels(self.corpus),
-            self.corpus.lengths,
-        )
-        parts = (
-            rows[slice(*each)] for each in ranges_of(offsets_of(lengths[rows]), self.suggester.candidates)
-        )
+        suggest, labels = Suggest(self.suggester, []), carried_labels(self.corpus)
+        ranges = ranges_of(offsets_of(self.corpus.lengths[rows]), self.suggester.candidates)
+        parts = (rows[start:stop] for start, stop in ranges)
         return self.threads.stream(
             lambda part: (part, suggest.probabilities(self.terms[part], rows_of(labels, part))), parts
         )
@@ -81,40 +70,29 @@ def fit_suggester(
     """None if no document has both a label and a token. `known` marks those whose labels are complete."""
     stemmer = settings.stem or stemmer_for(corpus.tokenizer)
     uses_context = any(list(cluster.each(corpus.context is not None)))
-    terms, first = (
-        Terms.of(corpus, stemmer, uses_context),
-        sum(list(cluster.each(len(corpus)))[: cluster.rank]),
-    )
+    terms = Terms.of(corpus, stemmer, uses_context)
+    first = sum(list(cluster.each(len(corpus)))[: cluster.rank])
     sample, described = draw_sample(corpus, terms, known, first, cluster)
     if not len(sample.labels.columns):
         return None
     names = tokenised([name.replace("_", " ") for name in corpus.label_names], corpus)
     features = choose_features(described, names, stemmer, uses_context)
-    study = Study(sample, described, features, _room(sample), settings.random_seed, threads)
-    weights = study.fit(study.lessons)
-    verdict = study.judge(weights)
+    index = FeatureIndex(features)
+    study = Study(sample, index.matrix(described), index, settings.random_seed, threads)
+    verdict = study.judge(study.lessons)
+    if not sample.known.all():
+        study, verdict = learn_from_unlabelled(study, verdict, bool(settings.seed_words))
     saw_most = 2 * len(verdict.rows) > sum(cluster.each(int((known & (corpus.lengths > 0)).sum())))
-    unlearners = study.unlearners(weights[-1], verdict) if saw_most else ()
+    unlearners = study.unlearners(verdict) if saw_most else ()
+    scores = {} if settings.seed_words else _scores(study, verdict)  # finding the seeds again is no feat
     rule = study.candidates, verdict.cut, study.never_none
-    suggester = Suggester(features, weights[-1], verdict.combiner, unlearners, *rule, _scores(study, verdict))
+    suggester = Suggester(features, verdict.weights[-1], verdict.combiner, unlearners, *rule, scores)
 
     rows = sample.numbers[verdict.rows] - first
     own = np.flatnonzero((rows >= 0) & (rows < len(corpus)))
     held_out = rows[own], rows_of(verdict.probabilities, own)
     doubts = doubts_of(suggester, corpus, iter([held_out]), cluster, KEPT_DOUBTS)
     return Fitted(replace(suggester, doubts=doubts), corpus, terms, held_out, threads, cluster)
-
-
-def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
-    """By the corpus's rules or, if it came as tokens or counts, by the usual ones."""
-    return corpus_of_texts(texts, tokenizer=Tokenizer(corpus.tokenizer) if corpus.tokenizer else None)
-
-
-def _room(sample: Sample) -> Int64s:
-    labels = sample.labels
-    tokens = np.bincount(labels.columns, np.repeat(sample.tokens, np.diff(labels.offsets)), labels.width)
-    wanted = ROOM * np.sqrt(tokens * np.sqrt(tokens))
-    return (wanted * min(1, MOST_WEIGHTS / wanted.round().sum())).astype(np.int64) + LEAST_ROOM
 
 
 def _scores(study: Study, verdict: Verdict) -> dict[str, float]:

@@ -1,62 +1,103 @@
-"""Learns from the documents that have no label, and tells which of them are about something else."""
+"""Learns from the documents that have no label, once it has told which of them are about something else."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
-from plda_cli.core.ranking import kept_entries, rows_of
+from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of
+from plda_cli.core.ranking import rows_of
 from plda_cli.core.rows import stacked
-from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Weights
+from plda_cli.infer.agreement import label_sets
 from plda_cli.infer.predictions import chosen_labels
-from plda_cli.infer.suggestions import SCORE, Candidates, by_label, combined
+from plda_cli.infer.suggestions import SCORE, by_label, combined
+from plda_cli.train.suggester.sample import even_lots
 from plda_cli.train.suggester.study import Study, Verdict
 from plda_cli.train.suggester.weights import Lesson
 
-ROUNDS = 3
-WORTH_LEARNING = 0.5  # unlabelled documents for each labelled one; fewer change no ranking
-SURE_FROM = 0.5
-KEEP = 1.0
+WORTH_LEARNING = 0.25  # unlabelled documents for each labelled one; fewer change no ranking
+FEWEST_COMPARED = 10  # labelled documents, which show how one that has a label scores
+ROUNDS = 1
 
 
-def best_scores(found: Candidates) -> Floats:
-    return np.maximum.reduceat(found.signals[:, SCORE], found.offsets[:-1]).astype(float) if len(found.labels) else np.full(len(found.offsets) - 1, -np.inf)
-
-
-def least_score(study: Study, weights: list[Weights]) -> float:
-    """The best score below which an unlabelled document is more likely than not about none of the labels.
-
-    Those about some label score as held-out labelled documents do, so the rest show as an excess of low scores.
-    """
-    sample, scores = study.sample, np.zeros(len(study.sample.known))
-    for fold, own in zip(study.folds, weights, strict=False):
-        scores[fold] = best_scores(study.candidates_of(own, np.flatnonzero(fold)))
-    labelled = np.sort(scores[sample.typical & (np.diff(sample.labels.offsets) > 0)])
-    others = np.sort(scores[~sample.known])
-    if not len(labelled) or not len(others):
-        return -np.inf
-    alike = 2 * (np.count_nonzero(others >= labelled[len(labelled) // 2]) + 1)
-    alike_below = alike * np.searchsorted(labelled, others, "right") / len(labelled)
-    gains = np.arange(1, len(others) + 1) - 2 * alike_below
-    last = int(gains.argmax())
-    if gains[last] <= np.sqrt(4 * alike_below[last] + (alike**2 / len(labelled)) ** 1):
-        return -np.inf
-    return float(others[last])
-
-
-def self_taught(study: Study, weights: list[Weights], verdict: Verdict, rows: Int64s, log=None) -> tuple[list[Weights], Verdict]:
-    """Each fold learns from its own guesses for these rows, so that its held-out documents stay unseen."""
+def learn_from_unlabelled(study: Study, verdict: Verdict, seeded: bool) -> tuple[Study, Verdict]:
+    """Seed words mark their documents out from the rest, so those can judge neither scope nor gain."""
+    sample = study.sample
+    strangers = np.zeros(len(sample.known), bool) if seeded else _strangers(study, verdict.weights)
+    rows = np.flatnonzero(~sample.known & ~strangers)
+    if strangers.any():
+        # As large a share of them as of the others is taken as known, to get the chance of no label right.
+        rate = sample.known.sum() / (sample.known.sum() + len(rows))
+        study = study.with_sample(replace(sample, known=sample.known | _spread(strangers, rate)))
+        verdict = study.judge(study.lessons)
+    if len(rows) < WORTH_LEARNING * sample.known.sum():
+        return study, verdict
+    taught = verdict
     for _ in range(ROUNDS):
-        lessons = [_with_guesses(study, *each, verdict, rows) for each in zip(study.lessons, weights, strict=True)]
-        weights = study.fit(lessons)
-        verdict = study.judge(weights)
-        log(weights, verdict)
-    return weights, verdict
+        lessons = [
+            _with_guesses(
+                study,
+                Lesson(lesson.chosen | strangers & ~study.sample.known, lesson.labels),
+                weights,
+                taught,
+                rows,
+            )
+            for lesson, weights in zip(study.lessons, taught.weights, strict=True)
+        ]
+        taught = study.judge(lessons)
+    return study, taught if seeded or taught.r_precision >= verdict.r_precision else verdict
+
+
+def _spread(flags: Bools, rate: float) -> Bools:
+    return flags & (even_lots(np.cumsum(flags) - 1) < rate)
 
 
 def _with_guesses(study: Study, lesson: Lesson, weights: Weights, verdict: Verdict, rows: Int64s) -> Lesson:
+    """A fold learns only from its own guesses, so that its held-out documents stay unseen."""
     found = study.candidates_of(weights, rows)
-    probabilities = by_label(found, combined(found, verdict.combiner), study.width)
-    guesses = pick(probabilities, verdict)
+    guesses = chosen_labels(
+        by_label(found, combined(found, verdict.combiner), study.width), verdict.cut, True
+    )
     chosen, places = lesson.chosen.copy(), np.arange(len(lesson.chosen))
-    chosen[rows], places[rows] = np.diff(guesses.offsets) > 0, len(places) + np.arange(len(rows))
+    chosen[rows], places[rows] = True, len(places) + np.arange(len(rows))
     return Lesson(chosen, rows_of(stacked([lesson.labels, guesses], study.width), places))
+
+
+def _strangers(study: Study, weights: list[Weights]) -> Bools:
+    """The unlabelled documents that more likely than not have none of the labels.
+
+    The others score as held-out labelled documents do, so these show as an excess of low scores.
+    """
+    sample, none = study.sample, np.zeros(len(study.sample.known), bool)
+    has_label = np.diff(sample.labels.offsets) > 0
+    labelled = has_label & sample.typical
+    if labelled.sum() < FEWEST_COMPARED:
+        return none
+    as_one = label_sets(np.zeros(has_label.sum(), np.int32), offsets_of(has_label), study.width)
+    likeness = _held_out_best(study, study.fit([Lesson(~fold, as_one) for fold in study.folds]), labelled)
+    fit = _held_out_best(study, weights, labelled)
+    scores = likeness + fit
+    usual, others = np.sort(scores[labelled]), np.sort(scores[~sample.known])
+    alike = 2 * (np.count_nonzero(others >= usual[len(usual) // 2]) + 1)
+    alike_below = alike * (np.searchsorted(usual, others, "right") + 0.5) / len(usual)
+    gains = np.arange(1, len(others) + 1) - 2 * alike_below
+    last = int(gains.argmax())
+    # More than the standard error of the gain, most of which comes from having few labelled documents.
+    if gains[last] <= 3 * np.sqrt(alike_below[last] * (0.25 + alike / len(usual))):
+        return none
+    # The labelled documents may just be of another time or source, so count only those that also fit no label.
+    misfits = np.count_nonzero(fit[~sample.known] < 0) - np.count_nonzero(fit[~sample.known] >= 0)
+    return np.asarray(
+        ~sample.known & (scores < np.append(others, np.inf)[max(min(last + 1, misfits), 0)]) & (fit < 0)
+    )
+
+
+def _held_out_best(study: Study, weights: list[Weights], usual: Bools) -> Floats:
+    """Each document's highest score, as its distance from the median of the `usual` ones in their spreads."""
+    scores = np.zeros(len(usual))
+    for fold, own in zip(study.folds, weights, strict=False):
+        found = study.candidates_of(own, np.flatnonzero(fold))
+        if len(found.labels):
+            scores[fold] = np.maximum.reduceat(found.signals[:, SCORE], found.offsets[:-1])
+    low, middle, high = np.sort(scores[usual])[usual.sum() * np.arange(1, 4) // 4]
+    return np.asarray((scores - middle) / max(high - low, 1e-3))

@@ -27,7 +27,6 @@ CHUNKS = "document"  # the column that says which document a chunk was cut from
 class Sample:
     numbers: Int64s  # of its documents in the whole corpus
     labels: SparseRows  # that they carry
-    tokens: Int64s
     known: Bools  # whether those are all their labels; the others are to be guessed
     typical: Bools  # False for those that were added for a rare label
     twins: Int64s  # the same for copies, and for chunks of one document
@@ -39,6 +38,11 @@ def carried_labels(corpus: Corpus) -> SparseRows:
 
 def joined_offsets(parts: Sequence[Int64s]) -> Int64s:
     return offsets_of(np.concatenate(list(map(np.diff, parts))))
+
+
+def even_lots(numbers: Int64s) -> Floats:
+    """Multiples of the golden ratio fall evenly in [0, 1), whatever pattern the documents' order has."""
+    return np.asarray(numbers * 0.6180339887498949 % 1)
 
 
 def rarest(labels: SparseRows, counts: Int64s) -> Int64s:
@@ -56,12 +60,11 @@ def draw_sample(
     costs = (corpus.lengths + DOCUMENT_TOKENS) * (corpus.lengths > 0)
     totals = cluster.sum(np.array([costs[known].sum(), costs[~known].sum()]))
     rates = np.array([1, UNLABELLED_SHARE]) * MOST_TOKENS / np.maximum(totals, 1)
-    # Multiples of the golden ratio fall evenly, whatever pattern the order of the documents has.
-    lots = (first + np.arange(len(corpus))) * 0.6180339887498949 % 1
+    lots = even_lots(first + np.arange(len(corpus)))
     typical = lots < np.where(known, *rates)
     for_rare = _rates_of_rare(labels, costs, label_documents(corpus, cluster), cluster)
     rows = np.flatnonzero((typical | (lots < for_rare)) & (costs > 0))
-    own = [column[rows] for column in (corpus.lengths, known, typical, twins)]
+    own = [column[rows] for column in (known, typical, twins)]
     shares = cluster.each((first + rows, rows_of(labels, rows), terms[rows].described(), *own))
     numbers, carried, parts, *columns = zip(*shares, strict=True)
     sample = Sample(np.concatenate(numbers), stacked(carried, labels.width), *map(np.concatenate, columns))

@@ -9,31 +9,29 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
 from plda_cli.core.ranking import kept_entries, ranked_entries, rows_of
 from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
-from plda_cli.core.suggester import Combiner, Features, Weights
+from plda_cli.core.suggester import Combiner, Weights
 from plda_cli.core.threads import Threads
 from plda_cli.infer.agreement import LabelScores, among, score_ranking
 from plda_cli.infer.predictions import chosen_labels
 from plda_cli.infer.suggestions import (
     Candidates,
     FeatureIndex,
+    Matrix,
     are_carried,
     by_label,
     candidates_of,
     combined,
 )
-from plda_cli.infer.terms import Described
 from plda_cli.train.suggester.combiner import fit_combiner
 from plda_cli.train.suggester.sample import Sample, folds_of, joined_offsets
 from plda_cli.train.suggester.weights import Lesson, fit_weights
 
-FOLDS = (
-    5,
-    3,
-)  # for a sample with fewer than MANY_DOCUMENTS, and with more, where a third less changes little
+FOLDS = 5
+FEWER_FOLDS = 3  # from MANY_DOCUMENTS on, where a third less to learn from changes little
 MANY_DOCUMENTS = 20_000
 CANDIDATES = 16  # for each document, and twice the mean number of its labels
 MOST_EXAMPLES = 400_000  # candidates that the combiner learns from
-UNLEARNED_EXAMPLES = 100_000
+UNLEARNED_EXAMPLES = 100_000  # fewer, since their targets are probabilities and not coin tosses
 USUAL_CUT = 0.3  # where too few documents say nothing better
 PIECE = 2048  # documents that a thread scores at a time
 
@@ -42,32 +40,41 @@ PIECE = 2048  # documents that a thread scores at a time
 class Verdict:
     """What the folds say of the documents whose labels are known, each by a fit that never saw it."""
 
+    weights: list[Weights]  # of each fold, and last of all documents
     combiner: Combiner
     rows: Int64s  # of the sample
     probabilities: SparseRows  # for those rows: of their candidates and their own labels
     cut: float
     scores: LabelScores | None
 
+    @property
+    def r_precision(self) -> float:
+        return self.scores.overall["r_precision"] if self.scores else 0.0
+
 
 class Study:
     def __init__(
-        self,
-        sample: Sample,
-        described: Described,
-        features: Features,
-        room: Int64s,
-        seed: int,
-        threads: Threads,
+        self, sample: Sample, matrix: Matrix, index: FeatureIndex, seed: int, threads: Threads
     ) -> None:
-        self.sample, self.features, self.threads = sample, features, threads
-        self._room, self._seed, self._index = room, seed, FeatureIndex(features)
-        self._matrix = self._index.matrix(described)
-        count = FOLDS[int(np.count_nonzero(sample.known) >= MANY_DOCUMENTS)]
-        self.folds = [fold == number for fold in [folds_of(sample, count, seed)] for number in range(count)]
+        self.sample, self._matrix, self._index, self._seed, self._threads = (
+            sample,
+            matrix,
+            index,
+            seed,
+            threads,
+        )
+        count = FOLDS if np.count_nonzero(sample.known) < MANY_DOCUMENTS else FEWER_FOLDS
+        folds = folds_of(sample, count, seed)
+        self.folds = [folds == number for number in range(count)]
         sizes = np.diff(sample.labels.offsets)[sample.known]
         self.width = sample.labels.width
         self.candidates = min(CANDIDATES + int(2 * sizes.mean()), self.width)
-        self.one_each, self.never_none = bool((sizes == 1).all()), bool((sizes > 0).all())
+        self.never_none = bool((sizes > 0).all())
+        self._one_each = bool((sizes == 1).all())
+
+    def with_sample(self, sample: Sample) -> "Study":
+        """Of the same documents."""
+        return Study(sample, self._matrix, self._index, self._seed, self._threads)
 
     @cached_property
     def lessons(self) -> list[Lesson]:
@@ -76,12 +83,11 @@ class Study:
         return [Lesson(sample.known & ~fold, sample.labels) for fold in (*self.folds, np.False_)]
 
     def fit(self, lessons: list[Lesson]) -> list[Weights]:
-        features = len(self.features.keys)
-        return list(fit_weights(self._matrix, features, lessons, self._room, self._seed, self.threads))
+        return list(fit_weights(self._matrix, self._index.size, lessons, self._seed, self._threads))
 
     def candidates_of(self, weights: Weights, rows: Int64s, carried: SparseRows | None = None) -> Candidates:
         scorer = self._index.scorer(weights)
-        parts = self.threads.map(
+        parts = self._threads.map(
             lambda start: candidates_of(
                 scorer, self._matrix, rows[start : start + PIECE], self.candidates, carried
             ),
@@ -90,8 +96,9 @@ class Study:
         offsets, labels, signals = zip(*parts, strict=True)
         return Candidates(joined_offsets(offsets), np.concatenate(labels), np.concatenate(signals))
 
-    def judge(self, weights: list[Weights]) -> Verdict:
-        """`weights` are those of `lessons`, or of lessons that add to them."""
+    def judge(self, lessons: list[Lesson]) -> Verdict:
+        """These are the study's own lessons, or ones that add to them."""
+        weights = self.fit(lessons)
         sample, stride = self.sample, -(-int(self.sample.known.sum()) * self.candidates // MOST_EXAMPLES)
         held = [np.flatnonzero(sample.known & fold) for fold in self.folds]
         found = [self.candidates_of(*each, sample.labels) for each in zip(weights, held, strict=False)]
@@ -102,9 +109,9 @@ class Study:
             signals, labels, truth = map(
                 np.concatenate, zip(*examples[:fold], *examples[fold + 1 :], strict=True)
             )
-            return fit_combiner(signals, labels, truth, self.width, self.one_each, self._seed)
+            return fit_combiner(signals, labels, truth, self.width, self._one_each, self._seed)
 
-        *others, combiner = self.threads.map(combiner_without, range(len(found) + 1))
+        *others, combiner = self._threads.map(combiner_without, range(len(found) + 1))
         probabilities = stacked(
             [
                 by_label(own, combined(own, other), self.width)
@@ -116,10 +123,10 @@ class Study:
         ranked = stacked([by_label(own, self._ranks(own), self.width) for own in found], self.width)
         offered = rows_of(kept_entries(probabilities, ranked.values < self.candidates), judged)
         truth = rows_of(sample.labels, rows[judged])
-        cut = 1.0 if self.one_each else _best_cut(offered, truth, self.never_none)
+        cut = 1.0 if self._one_each else _best_cut(offered, truth, self.never_none)
         predicted = chosen_labels(offered, cut, self.never_none)
         scores = score_ranking(offered, predicted, truth) if len(truth.columns) else None
-        return Verdict(combiner, rows, probabilities, cut, scores)
+        return Verdict(weights, combiner, rows, probabilities, cut, scores)
 
     @staticmethod
     def _ranks(found: Candidates) -> Floats:
@@ -138,18 +145,18 @@ class Study:
         carried = are_carried(found, rows_of(self.sample.labels, rows))
         return found.signals[kept], found.labels[kept], carried[kept].astype(np.float32)
 
-    def unlearners(self, weights: Weights, verdict: Verdict) -> tuple[Combiner, ...]:
+    def unlearners(self, verdict: Verdict) -> tuple[Combiner, ...]:
         """Combiners that lead from the last fit's view of its own documents to the verdict on them."""
         places = np.arange(
             0, len(verdict.rows), -(-len(verdict.rows) * self.candidates // UNLEARNED_EXAMPLES)
         )
-        found = self.candidates_of(weights, verdict.rows[places], self.sample.labels)
+        found = self.candidates_of(verdict.weights[-1], verdict.rows[places], self.sample.labels)
         carried = are_carried(found, rows_of(self.sample.labels, verdict.rows[places]))
         rows = places.astype(np.int32)[row_of_each(found.offsets)]
         truth = values_at(verdict.probabilities, rows, found.labels).astype(np.float32)
-        combiners = self.threads.map(
+        combiners = self._threads.map(
             lambda kept: fit_combiner(
-                found.signals[kept], found.labels[kept], truth[kept], self.width, self.one_each, self._seed
+                found.signals[kept], found.labels[kept], truth[kept], self.width, self._one_each, self._seed
             ),
             (~carried, carried),
         )

@@ -17,6 +17,11 @@ PASSES = 4  # more change no ranking
 MOST_VISITS = 400_000_000  # entries in one pass over all blocks; beyond that, rare labels see fewer negatives
 NEGATIVES = 3  # for each positive, at least
 EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matter are chosen
+# A label keeps this many weights times the 3/4 power of its documents' features. That grows as its vocabulary
+# does, and so keeps the suggester smaller than the rest of the model.
+ROOM = 1.5
+LEAST_ROOM = 16
+MOST_WEIGHTS = 3_000_000  # for all labels, which bounds the time to open a model and to score a document
 LEAST_GRADE = 20  # in thousandths; below it a weight is noise
 
 
@@ -30,8 +35,8 @@ class Lesson(NamedTuple):
 class _Fit:
     """One lesson's labels, in blocks from the commonest down, so that rare ones share their few positives."""
 
-    def __init__(self, matrix: Matrix, features: int, lesson: Lesson, room: Int64s, seed: int) -> None:
-        self._matrix, self._features, self._room, self._seed = matrix, features, room, seed
+    def __init__(self, matrix: Matrix, features: int, lesson: Lesson, seed: int) -> None:
+        self._matrix, self._features, self._seed = matrix, features, seed
         self._rows = np.flatnonzero(lesson.chosen).astype(np.int32)
         self._lots = np.random.PCG64(seed).random_raw(len(self._rows)) / 2.0**64
         sizes = np.diff(matrix.offsets)
@@ -46,6 +51,10 @@ class _Fit:
 
         counts = np.maximum(margins.totals(matrix.offsets, matrix.features, self._rows, features), 1)
         self._surprises = (counts.sum() / counts).astype(np.float32)
+        wanted = ROOM * np.sqrt(self.label_features * np.sqrt(self.label_features))
+        self._room = (wanted * MOST_WEIGHTS / max(wanted.round().sum(), MOST_WEIGHTS)).astype(
+            np.int64
+        ) + LEAST_ROOM
         own = own_weights(self.label_features)
         self._units = (own / (1 - own) / np.maximum(self.label_features, 1)).astype(np.float32)
 
@@ -76,10 +85,9 @@ class _Fit:
 
 
 def fit_weights(
-    matrix: Matrix, features: int, lessons: list[Lesson], room: Int64s, seed: int, threads: Threads
+    matrix: Matrix, features: int, lessons: list[Lesson], seed: int, threads: Threads
 ) -> Iterator[Weights]:
-    """Each label keeps at most its `room` of weights."""
-    fits = threads.map(lambda lesson: _Fit(matrix, features, lesson, room, seed), lessons)
+    fits = threads.map(lambda lesson: _Fit(matrix, features, lesson, seed), lessons)
     blocks = threads.stream(
         lambda task: task[0].entries(task[1]), ((fit, block) for fit in fits for block in fit.blocks)
     )
@@ -87,6 +95,9 @@ def fit_weights(
         entries = np.sort(np.concatenate([np.empty(0, np.int64), *(next(blocks) for _ in fit.blocks)]))
         offsets = offsets_of(np.bincount(entries >> 42, minlength=features))
         table = SparseRows(
-            offsets, (entries >> 20 & (1 << 22) - 1).astype(np.int32), entries & (1 << 20) - 1, len(room)
+            offsets,
+            (entries >> 20 & (1 << 22) - 1).astype(np.int32),
+            entries & (1 << 20) - 1,
+            len(fit.documents),
         )
         yield Weights(table, fit.documents, fit.label_features)
