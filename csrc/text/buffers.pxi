@@ -1,14 +1,21 @@
 # Memory that can grow without the GIL. SPARE bytes after the content can always be read and written.
 
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
+from libc.stdlib cimport calloc, free, realloc
+
+from textscan cimport SPARE
+
+
 cdef struct Buffer:
     u8 *data
     Py_ssize_t size, capacity
 
 
-cdef void *allocated(size_t size) except NULL:
+cdef void *allocated(size_t size) except NULL nogil:
     cdef void *zeros = calloc(size, 1)
     if not zeros:
-        raise MemoryError()
+        with gil:
+            raise MemoryError()
     return zeros
 
 

@@ -231,7 +231,9 @@ cdef bint is_encoded(const u8 *run, Py_ssize_t size) noexcept nogil:
     for at in range(size):
         if run[at] > 127:
             return False
-        lower, upper, digits = lower + is_lower(run[at]), upper + is_upper(run[at]), digits + is_digit(run[at])
+        lower += is_lower(run[at])
+        upper += is_upper(run[at])
+        digits += is_digit(run[at])
         signs += is_among(run[at], "+/=")
     if run[0] == c"M" and size - ENCODED_LINE <= 2 and not lower:
         return True  # uuencode's line: its length, 60 characters and perhaps a checksum

@@ -1,7 +1,6 @@
 """Text to numbered strings and back: the loops that run once per character or token."""
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.unicode cimport (
     PyUnicode_AsUTF8AndSize,
@@ -9,14 +8,20 @@ from cpython.unicode cimport (
     PyUnicode_FindChar,
     PyUnicode_Substring,
 )
+from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy
 
 from scalars cimport i32, i64, u8, u32, u64
 from textscan cimport (
-    AHEAD, CLAUSE_ENDED, HEAD, HYPHENATED, LINK_BITS, SPARE, Key, find_edges, make_key, prefetch
+    AHEAD, CLAUSE_ENDED, HEAD, HYPHENATED, LINK_BITS, Key, find_edges, make_key, prefetch
 )
 
 from array import array
+
+include "buffers.pxi"
+
+cdef enum:
+    LISTED_AT_ONCE = 16384  # bytes of edges: enough to keep the prefetching going, and still in the cache
 
 cdef enum:  # a form's role, as in text/spelling.py
     NEGATES = 1
@@ -31,59 +36,54 @@ cdef struct Slot:
     i32 number
 
 
-cdef inline u8 *room(bytearray buffer, Py_ssize_t size) except NULL:
-    if len(buffer) < size + SPARE:
-        PyByteArray_Resize(buffer, size + size // 2 + SPARE)
-    return <u8 *>PyByteArray_AS_STRING(buffer)
-
-
 @cython.final
 cdef class Strings:
-    """Numbers distinct strings in order of first appearance.
+    """Numbers distinct strings in order of first appearance. One thread may use it at a time.
 
     Each method that numbers rows returns the bytes of int32 numbers and of int64 row offsets.
     """
 
-    cdef bytearray table, letters, starts, text, edges, numbers
+    cdef Buffer letters, starts, text, edges, numbers
     cdef Slot *slots
     cdef u64 mask
-    cdef Py_ssize_t count, written
+    cdef Py_ssize_t count
 
     def __cinit__(self):
-        self.letters, self.text, self.edges = bytearray(), bytearray(), bytearray()
-        self.starts = bytearray(8)
-        self.rebuild(1024)
+        (<i64 *>extend(&self.starts, 8))[0] = 0
+        self.rebuild(256)
+
+    def __dealloc__(self):
+        free(self.slots)
+        release(&self.letters)
+        release(&self.starts)
+        release(&self.text)
+        release(&self.edges)
+        release(&self.numbers)
 
     def __len__(self):
         return self.count
 
     def since(self, Py_ssize_t first):
         """The strings from this number on."""
-        cdef const char *letters = self.letters
-        cdef const i64 *starts = <i64 *>PyByteArray_AS_STRING(self.starts)
         cdef Py_ssize_t i
         return [
-            PyUnicode_DecodeUTF8(letters + starts[i], starts[i + 1] - starts[i], NULL)
+            PyUnicode_DecodeUTF8(<const char *>self.spelling(i), self.size(i), NULL)
             for i in range(max(first, 0), self.count)
         ]
 
     def number_lists(self, rows):
         """Rows that are lists of strings. Empty strings are left out."""
         cdef Py_ssize_t size = 0
-        cdef i32 *numbers
         cdef Key key
         offsets = self.begin()
         for row in rows:
-            items = tuple(row)
-            numbers = <i32 *>room(self.numbers, 4 * (self.written + len(items)))
-            for item in items:
+            for item in row:
                 text = self.padded(item, &size)
                 if size:
                     make_key(&key, text, size)
-                    numbers[self.written] = self.number(&key)
-                    self.written += 1
-            offsets.append(self.written)
-        return self.finish(offsets)
+                    (<i32 *>extend(&self.numbers, 4))[0] = self.number(&key)
+            offsets.append(self.numbers.size // 4)
+        return copied(&self.numbers), offsets
 
     def number_items(self, rows):
         """Rows that are strings of items between spaces."""
@@ -91,59 +91,80 @@ cdef class Strings:
         offsets = self.begin()
         for row in rows:
             text = self.padded(row, &size)
-            self.split(text, size)
-            offsets.append(self.written)
-        return self.finish(offsets)
+            self.list_items(text, 0, size)
+            self.number_listed(text)
+            offsets.append(self.numbers.size // 4)
+        return copied(&self.numbers), offsets
 
     def number_fields(self, const u8[::1] block, const i64[:] starts, const i64[:] ends):
         """Rows that are parts of a block, with items between spaces. SPARE bytes follow the last."""
+        offsets = self.begin() * (starts.shape[0] + 1)
+        cdef i64[::1] row_ends = offsets
         cdef Py_ssize_t row
-        offsets = self.begin()
-        for row in range(starts.shape[0]):
-            self.split(&block[starts[row]], ends[row] - starts[row])
-            offsets.append(self.written)
-        return self.finish(offsets)
+        with nogil:
+            for row in range(starts.shape[0]):
+                self.list_items(&block[0], starts[row], ends[row])
+                row_ends[row + 1] = self.numbers.size // 4 + self.edges.size // 8
+                if self.edges.size > LISTED_AT_ONCE:
+                    self.number_listed(&block[0])
+            self.number_listed(&block[0])
+        return copied(&self.numbers), offsets
 
     def number_spans(self, const u8[::1] letters, const u32[::1] edges, offsets):
         """Rows that are given: string n is `letters[edges[2 * n]:edges[2 * n + 1]]`."""
         self.begin()
         if edges.shape[0]:
-            self.number_edges(&letters[0], &edges[0], edges.shape[0] // 2)
-        return self.finish(offsets)
+            with nogil:
+                self.number_edges(&letters[0], &edges[0], edges.shape[0] // 2)
+        return copied(&self.numbers), offsets
+
+    def number_those_of(self, Strings other not None, Py_ssize_t first):
+        """The bytes of the numbers here of the other's strings, from its number `first` on."""
+        cdef Py_ssize_t i
+        cdef u32 *edge
+        self.begin()
+        if other.letters.size >> 32:
+            raise OverflowError("words of 4 GB")
+        for i in range(max(first, 0), other.count):
+            edge = <u32 *>extend(&self.edges, 8)
+            edge[0], edge[1] = (<i64 *>other.starts.data)[i], (<i64 *>other.starts.data)[i + 1]
+        self.number_listed(other.letters.data)
+        return copied(&self.numbers)
 
     cdef begin(self):
-        self.numbers, self.written = bytearray(), 0
+        self.numbers.size = self.edges.size = 0
         return array("q", [0])
-
-    cdef finish(self, offsets):
-        numbers, self.numbers = self.numbers, None
-        PyByteArray_Resize(numbers, 4 * self.written)
-        return numbers, offsets
 
     cdef const u8 *padded(self, str text, Py_ssize_t *size) except NULL:
         cdef const char *encoded = PyUnicode_AsUTF8AndSize(text, size)
-        return <u8 *>memcpy(room(self.text, size[0]), encoded, size[0])
+        return <u8 *>memcpy(reserve(&self.text, size[0]), encoded, size[0])
 
-    cdef int split(self, const u8 *text, Py_ssize_t size) except -1:
-        if size >> 32:
-            raise OverflowError("a text of 4 GB")
-        cdef u32 *edges = <u32 *>room(self.edges, 4 * (size + 2))
-        return self.number_edges(text, edges, find_edges(text, size, edges) // 2)
+    cdef int list_items(self, const u8 *text, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+        if end >> 32:
+            with gil:
+                raise OverflowError("a text of 4 GB")
+        cdef u8 *edges = reserve(&self.edges, self.edges.size + 4 * (end - start + 2)) + self.edges.size
+        self.edges.size += 4 * find_edges(text, start, end, <u32 *>edges)
+        return 0
 
-    cdef int number_edges(self, const u8 *text, const u32 *edges, size_t found) except -1:
+    cdef int number_listed(self, const u8 *text) except -1 nogil:
+        self.number_edges(text, <u32 *>self.edges.data, self.edges.size // 8)
+        self.edges.size = 0
+        return 0
+
+    cdef int number_edges(self, const u8 *text, const u32 *edges, size_t found) except -1 nogil:
         cdef size_t i
         cdef Key keys[AHEAD]
-        cdef i32 *numbers = <i32 *>room(self.numbers, 4 * (self.written + found)) + self.written
+        cdef i32 *numbers = <i32 *>extend(&self.numbers, 4 * found)
         for i in range(found + AHEAD):
             if i >= AHEAD:
                 numbers[i - AHEAD] = self.number(&keys[i % AHEAD])
             if i < found:
                 make_key(&keys[i % AHEAD], text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
                 prefetch(self.slots + (keys[i % AHEAD].hash & self.mask))
-        self.written += found
         return 0
 
-    cdef inline Slot *slot_for(self, const Key *key) noexcept:
+    cdef inline Slot *slot_for(self, const Key *key) noexcept nogil:
         """The slot that holds this string, or the free one where it belongs."""
         cdef u64 place = key.hash
         cdef Slot *slot
@@ -156,35 +177,46 @@ cdef class Strings:
                 return slot
             place += 1
 
-    cdef inline const u8 *spelling(self, Py_ssize_t number) noexcept:
-        cdef const i64 *starts = <i64 *>PyByteArray_AS_STRING(self.starts)
-        return <u8 *>PyByteArray_AS_STRING(self.letters) + starts[number]
+    cdef inline const u8 *spelling(self, Py_ssize_t number) noexcept nogil:
+        return self.letters.data + (<i64 *>self.starts.data)[number]
 
-    cdef inline i32 number(self, const Key *key) except -1:
+    cdef inline Py_ssize_t size(self, Py_ssize_t number) noexcept nogil:
+        return self.spelling(number + 1) - self.spelling(number)
+
+    cdef inline i32 number(self, const Key *key) except -1 nogil:
         cdef Slot *slot = self.slot_for(key)
         return slot.number if slot.size else self.add(key, slot)
 
-    cdef i32 add(self, const Key *key, Slot *slot) except -1:
+    cdef i32 add(self, const Key *key, Slot *slot) except -1 nogil:
         if self.count == 0x7FFFFFFF:
-            raise MemoryError()
-        cdef i64 *starts = <i64 *>room(self.starts, 8 * (self.count + 2)) + self.count
-        starts[1] = starts[0] + key.size
-        memcpy(room(self.letters, starts[1]) + starts[0], key.text, key.size)
+            with gil:
+                raise MemoryError()
+        memcpy(extend(&self.letters, key.size), key.text, key.size)
+        (<i64 *>extend(&self.starts, 8))[0] = self.letters.size
         slot[0] = Slot(key.low, key.high, key.size, self.count)
         self.count += 1
         if 2 * <u64>self.count > self.mask:
             self.rebuild(4 * (self.mask + 1))
         return <i32>self.count - 1
 
-    cdef int rebuild(self, Py_ssize_t capacity) except -1:
+    cdef int rebuild(self, Py_ssize_t capacity) except -1 nogil:
+        cdef Slot *slots = <Slot *>allocated(capacity * sizeof(Slot))
         cdef Key key
         cdef Py_ssize_t i
-        self.table = bytearray(capacity * sizeof(Slot))
-        self.slots, self.mask = <Slot *>PyByteArray_AS_STRING(self.table), capacity - 1
+        free(self.slots)
+        self.slots, self.mask = slots, capacity - 1
         for i in range(self.count):
-            make_key(&key, self.spelling(i), self.spelling(i + 1) - self.spelling(i))
+            make_key(&key, self.spelling(i), self.size(i))
             self.slot_for(&key)[0] = Slot(key.low, key.high, key.size, i)
         return 0
+
+
+def renumber(i32[::1] numbers, const i32[::1] new_numbers):
+    """`numbers[:] = new_numbers[numbers]`."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(numbers.shape[0]):
+            numbers[i] = new_numbers[numbers[i]]
 
 
 def translate(i32[::1] numbers, i64[::1] offsets, const i32[::1] meanings, i64[::1] dropped):
@@ -253,24 +285,27 @@ def drop_repeats(i32[::1] numbers, i64[::1] offsets, i64[::1] zeros):
 
 def join_items(const i32[::1] numbers, const i64[::1] offsets, const u8[::1] items, const i64[::1] starts):
     """Each row's items as bytes. Item n is `items[starts[n]:starts[n + 1]]`, a space at its end."""
-    cdef bytearray buffer = bytearray()
-    cdef Py_ssize_t row, i, used, start, size, capacity = 0
-    cdef u8 *out = room(buffer, 0)
-    rows = []
-    for row in range(1, offsets.shape[0]):
-        used = 0
-        for i in range(offsets[row - 1], offsets[row]):
-            start = starts[numbers[i]]
-            size = starts[numbers[i] + 1] - start
-            if used + size > capacity:
-                out, capacity = room(buffer, 2 * (used + size)), 2 * (used + size)
-            if size <= HEAD and start + HEAD <= items.shape[0]:
-                memcpy(out + used, &items[start], HEAD)  # a fixed size is one instruction
-            else:
-                memcpy(out + used, &items[start], size)
-            used += size
-        rows.append(PyBytes_FromStringAndSize(<char *>out, max(used - 1, 0)))
-    return rows
+    cdef Buffer buffer = Buffer(NULL, 0, 0)
+    cdef i64[::1] ends = array("q", [0]) * offsets.shape[0]
+    cdef Py_ssize_t row, i, start, size
+    try:
+        with nogil:
+            reserve(&buffer, 8 * numbers.shape[0])
+            for row in range(1, offsets.shape[0]):
+                for i in range(offsets[row - 1], offsets[row]):
+                    start = starts[numbers[i]]
+                    size = starts[numbers[i] + 1] - start
+                    if size <= HEAD and start + HEAD <= items.shape[0]:
+                        memcpy(extend(&buffer, size), &items[start], HEAD)  # a fixed size is one instruction
+                    else:
+                        memcpy(extend(&buffer, size), &items[start], size)
+                ends[row] = buffer.size
+        return [
+            PyBytes_FromStringAndSize(<char *>buffer.data + ends[row], max(ends[row + 1] - ends[row] - 1, 0))
+            for row in range(offsets.shape[0] - 1)
+        ]
+    finally:
+        release(&buffer)
 
 
 def split_at(str text not None, Py_UCS4 delimiter):

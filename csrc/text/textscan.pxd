@@ -87,21 +87,24 @@ cdef inline int take_utf8(const u8 *text, u32 *code) noexcept nogil:
     return 4
 
 
-cdef inline Py_ssize_t find_edges(const u8 *text, Py_ssize_t size, u32 *edges) noexcept nogil:
+cdef inline Py_ssize_t find_edges(
+    const u8 *text, Py_ssize_t start, Py_ssize_t end, u32 *edges
+) noexcept nogil:
     """Where each run of bytes other than spaces starts and ends, and how many places that makes."""
-    cdef Py_ssize_t block, part, found = 0
+    cdef Py_ssize_t block = start, part, found = 0
     cdef u64 inside, changes, was_inside = 0
-    for block in range(0, size + 1, 64):
+    while block <= end:
         inside = 0
         for part in range(8):
             inside |= other_than_spaces(load(text + block + 8 * part)) << 8 * part
-        if size - block < 64:
-            inside &= (<u64>1 << (size - block)) - 1
+        if end - block < 64:
+            inside &= (<u64>1 << (end - block)) - 1
         changes, was_inside = inside ^ (inside << 1 | was_inside), inside >> 63
         while changes:
             edges[found] = <u32>(block + lowest_bit(changes))
             found += 1
             changes &= changes - 1
+        block += 64
     return found
 
 

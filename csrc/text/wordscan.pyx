@@ -1,9 +1,8 @@
 """Cleans texts and finds their words. The work is done without the GIL, a page of texts at a time."""
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_Find, PyUnicode_KIND, PyUnicode_READ
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from scalars cimport i32, i64, u8, u16, u32, u64
@@ -105,7 +104,7 @@ cdef inline int widened(int gap, int kind) noexcept nogil:
 
 @cython.final
 cdef class Page:
-    """Some texts and, after `scan`, their forms: the words before any is respelled or dropped."""
+    """Some texts and, after `number`, their forms: the words before any is respelled or dropped."""
 
     cdef Finder finder
     cdef bint located
@@ -161,7 +160,8 @@ cdef class Page:
             return encode(self.finder, <u16 *>PyUnicode_DATA(text), length, &self.source)
         return encode(self.finder, <u32 *>PyUnicode_DATA(text), length, &self.source)
 
-    def scan(self):
+    def number(self, strings):
+        """Finds the forms, and gives rows of their numbers in `strings`."""
         cdef Py_ssize_t row, start = 1, end
         with nogil:
             (<i64 *>extend(&self.offsets, 8))[0] = 0
@@ -171,9 +171,6 @@ cdef class Page:
                 self.scan_text(self.source.data + start, end - start)
                 (<i64 *>extend(&self.offsets, 8))[0] = self.gaps.size
                 start = end + 1
-
-    def number(self, strings):
-        """Rows of the forms' numbers in `strings`."""
         edges = memoryview(copied(&self.edges)).cast("I")
         return strings.number_spans(copied(&self.letters, SPARE), edges, copied(&self.offsets))
 
@@ -262,7 +259,7 @@ cdef class Page:
     cdef int collect(self, const u8 *text, Py_ssize_t size, u8 *out) except -1 nogil:
         """Lists the forms: the words left by `blank_out`, joined into names, and what the gaps hold."""
         cdef u32 *rough = <u32 *>reserve(&self.rough, 4 * (size + 4))
-        cdef Py_ssize_t found = find_edges(out, size, rough), word = 0, start, end = 0, stop
+        cdef Py_ssize_t found = find_edges(out, 0, size, rough), word = 0, start, end = 0, stop
         cdef const Tables *tables = self.finder.tables
         cdef int gap
         while word < found:

@@ -14,13 +14,13 @@ from plda_cli.core.corpus import Context, Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import LATENT
 from plda_cli.core.parameters import spelled
-from plda_cli.core.threads import Threads
 from plda_cli.formats.corpus_reading import Block
 from plda_cli.formats.escapes import all_unescaped
 from plda_cli.formats.identifiers import RepeatedIds
 from plda_cli.formats.records import Record, Source, shown
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.lexicon import ContextLexicon, Lexicon, Names, TokenLexicon
+from plda_cli.text.numbering import numbered_in_order
 from plda_cli.text.patterns import SlowPattern
 from plda_cli.text.spelling import Dropped
 from plda_cli.text.tokenize import Page, Tokenizer
@@ -81,25 +81,28 @@ class Batcher:
                 named = "" if line or identifier is None else f", document {shown(identifier)}"
                 raise PldaError(str(slow), source.name + named, line) from None
 
-        def scanned(batch: tuple[_Fields, Page]) -> tuple[_Fields, Page]:
-            batch[1].scan()
-            return batch
+        def forms() -> scan.Strings:
+            self._limit_memory()
+            self._raw_words = self._raw_words or TokenLexicon(self._words, tokenizer)
+            return self._raw_words.forms
 
         pages = map(loaded, _grouped(source.records, size))
-        for fields, page in Threads(threads).stream(scanned, pages) if threads > 1 else map(scanned, pages):
-            yield self._raw_batch(fields, page, source, tokenizer)
+        for (fields, page), rows in numbered_in_order(
+            pages, lambda job, into: job[1].number(into), forms, threads
+        ):
+            assert self._raw_words
+            self.debris.update({kind: count for kind, count in enumerate(page.debris()) if count})
+            yield self._raw_batch(fields, *self._raw_words.tokens(page, rows, self.removed), source)
 
-    def _raw_batch(self, fields: _Fields, page: Page, source: Source, tokenizer: Tokenizer) -> Corpus:
-        self._limit_memory()
+    def _raw_batch(
+        self, fields: _Fields, words: Int32s, word_offsets: Int64s, context: Context | None, source: Source
+    ) -> Corpus:
         ids, label_cells, texts, kept, lines = fields
         if None in ids:
             ids = [str(number) if id_ is None else id_ for number, id_ in enumerate(ids, self.documents + 1)]
         self.documents += len(ids)
         if self._repeats:  # a corpus's ids were checked when it was imported
             self._repeats.add(ids, source.name, lines)
-        self._raw_words = self._raw_words or TokenLexicon(self._words, tokenizer)
-        words, word_offsets, context = self._raw_words.tokens(page, self.removed)
-        self.debris.update({kind: count for kind, count in enumerate(page.debris()) if count})
         lexicon = self._label_lexicon(escaped=False, merging=True)
         return Corpus(
             list(ids),
@@ -108,24 +111,42 @@ class Batcher:
             word_offsets,
             self._labels.strings,
             *self._checked_labels(lexicon, lexicon.forms.number_lists(label_cells), source.name, lines),
-            tokenizer.settings,
-            {name: [cells[place] for cells in kept] for place, name in enumerate(source.columns)},
-            list(texts) if self._keep_text else None,
-            context,
+            columns={name: [cells[place] for cells in kept] for place, name in enumerate(source.columns)},
+            texts=list(texts) if self._keep_text else None,
+            context=context,
         )
 
-    def stored(self, block: Block, name: str, context_vocabulary: list[str] | None) -> Corpus:
-        """With a vocabulary for it, the batch has a context, which is blank for lines that have none."""
-        self._limit_memory()
+    def stored(
+        self, blocks: Iterable[Block], name: str, context_vocabulary: list[str] | None, threads: int
+    ) -> Iterator[Corpus]:
+        """With a vocabulary for it, a batch has a context, which is blank for lines that have none."""
+
+        def forms() -> scan.Strings:
+            self._limit_memory()
+            self._stored_words = self._stored_words or Lexicon(self._words, all_unescaped)
+            return self._stored_words.forms
+
+        for block, rows in numbered_in_order(
+            blocks, lambda job, into: into.number_fields(*job.field(2)), forms, threads
+        ):
+            assert self._stored_words
+            yield self._stored_batch(block, *self._stored_words.resolve(rows), name, context_vocabulary)
+
+    def _stored_batch(
+        self,
+        block: Block,
+        words: Int32s,
+        word_offsets: Int64s,
+        name: str,
+        context_vocabulary: list[str] | None,
+    ) -> Corpus:
         self.documents += len(block)
-        lexicon = self._stored_words = self._stored_words or Lexicon(self._words, all_unescaped)
-        words, word_offsets = lexicon.resolve(lexicon.forms.number_fields(*block.field(2)))
         columns, context = block.header.columns, None
         if context_vocabulary is not None:
             data, starts, ends = block.field(3 + len(columns))
             marks = corpus_text.read_marks(data, starts, ends, word_offsets)
-            lexicon = self._stop_words = self._stop_words or ContextLexicon(context_vocabulary, all_unescaped)
-            stop_words = lexicon.resolve(lexicon.forms.number_fields(data, starts, ends))
+            self._stop_words = self._stop_words or ContextLexicon(context_vocabulary, all_unescaped)
+            stop_words = self._stop_words.resolve(self._stop_words.forms.number_fields(data, starts, ends))
             context = Context(marks, context_vocabulary, *stop_words)
         lexicon = self._label_lexicon(escaped=True, merging=not block.header.keeps_label_case)
         return Corpus(

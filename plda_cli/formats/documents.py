@@ -15,7 +15,7 @@ from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.batches import Batcher, concatenate, self_contained
 from plda_cli.formats.chunks import DOCUMENT_COLUMN, chunked, warn_of_few_and_long
-from plda_cli.formats.corpus_reading import CASE_KEPT, CorpusSource, check_alike
+from plda_cli.formats.corpus_reading import CASE_KEPT, Block, CorpusSource, check_alike
 from plda_cli.formats.identifiers import RepeatedIds
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.sources import open_sources
@@ -196,8 +196,7 @@ class Reader:
             for batch in (
                 self._stored(source, only) if isinstance(source, CorpusSource) else self._raw(source, only)
             ):
-                if reading or batch.tokenizer is not self._settings:
-                    batch = replace(batch, tokenizer=self._settings or {}, reading=reading)
+                batch = replace(batch, tokenizer=self._settings or {}, reading=reading)
                 yield chunked(batch, size, self._tokenizer) if size else batch
         if self._speaks:
             self.notes.report()
@@ -222,20 +221,27 @@ class Reader:
         if given := self._options.tokenizer_options:
             message = f"is a corpus, which is tokenised already; give {given[0]} with the raw documents"
             raise UsageError(message, source.name)
-        own, batcher = source.tokenizer or {}, self._batcher
+        own = source.tokenizer or {}
         if self._settings is None:
             self._settings, self._settled_by = own, source.name
         else:
             check_alike(own, self._settings, self._settled_by, source.name)
         # Among others, a corpus with no context gets a blank one. A model is told that it has none.
         gets_context = has_context(self._settings) and (has_context(own) or self._choice is not None)
-        for block in source.blocks:
-            before = max(only.start - batcher.documents, 0)
-            if before:
-                batcher.pass_over(block[:before])
-            block = block[before : before + max(only.stop - batcher.documents, 0)]
-            yield batcher.stored(block, source.name, self._context_vocabulary if gets_context else None)
-            if batcher.documents >= only.stop:
+        vocabulary = self._context_vocabulary if gets_context else None
+        return self._batcher.stored(
+            self._share_of(source.blocks, only), source.name, vocabulary, self._threads
+        )
+
+    def _share_of(self, blocks: Iterable[Block], only: range) -> Iterator[Block]:
+        first = self._batcher.documents
+        for block in blocks:
+            start, stop = max(only.start - first, 0), max(only.stop - first, 0)
+            if start:
+                self._batcher.pass_over(block[:start])
+            yield block[start:stop]
+            first += len(block)
+            if first >= only.stop:
                 return
 
     @cached_property

@@ -55,7 +55,11 @@ _NAMES = (
     (".", 1, "com edu gov io js net org"),  # endings that are part of a name, as in node.js
     # Before a hyphen: prefixes, which are no words, and words that begin no name, as in text-to-3D.
     ("-", 1, "anti bi co de intra multi non pre re semi un wi"),
-    ("-", 2, "and at by for in of on or over than the to under vs jan feb mar apr may jun jul aug sep oct nov dec"),
+    (
+        "-",
+        2,
+        "and at by for in of on or over than the to under vs jan feb mar apr may jun jul aug sep oct nov dec",
+    ),
     ("(", 1, "all cross half ill non of self the well"),  # a hyphen after these, at a line's end, is meant
     (")", 1, "and based et like of oder or the und"),  # as does one before these
     ("+", 1, "by de der el la the"),  # small words that may follow a notice's year

@@ -43,6 +43,6 @@ def told_language(texts: Sequence[str]) -> str:
 def _word_counts(texts: list[str]) -> Counter[str]:
     tokenizer, names = Tokenizer.build(), Names()
     page = tokenizer.page(texts)
-    page.scan()
-    words, _, _ = TokenLexicon(names, tokenizer).tokens(page)
+    lexicon = TokenLexicon(names, tokenizer)
+    words, _ = lexicon.resolve(page.number(lexicon.forms))
     return Counter(dict(zip(names.strings, np.bincount(words).tolist(), strict=True)))

@@ -50,6 +50,7 @@ class Lexicon:
         self.forms = scan.Strings()
         self._names, self._spell = names, spell
         self._meanings = array("i")
+        self._forms_are_names = True  # as in most corpus files, so that their numbers can stay
 
     def resolve(
         self, rows: "tuple[bytearray, array[int]]", removed: Counter[Dropped] | None = None
@@ -57,6 +58,8 @@ class Lexicon:
         """Rows that `forms` has numbered, as numbers of names and row offsets."""
         self._spell_new_forms()
         numbers, offsets = np.frombuffer(rows[0], np.int32), np.frombuffer(rows[1], np.int64)
+        if self._forms_are_names:
+            return numbers, offsets
         dropped = np.zeros(len(_RULES), np.int64)
         scan.translate(numbers, offsets, self._meanings, dropped)
         if removed is not None:
@@ -65,7 +68,9 @@ class Lexicon:
 
     def _spell_new_forms(self) -> None:
         if new_forms := self.forms.since(len(self._meanings)):
-            self._meanings.extend(self._numbers_of(new_forms))
+            meanings = self._numbers_of(new_forms)
+            self._forms_are_names &= meanings == range(len(self._meanings), len(self.forms))
+            self._meanings.extend(meanings)
 
     def _numbers_of(self, forms: list[str]) -> Iterable[int]:
         names = self._spell(forms)
@@ -98,10 +103,10 @@ class TokenLexicon(Lexicon):
         super().__init__(names, spell)
 
     def tokens(
-        self, page: Page, removed: Counter[Dropped] | None = None
+        self, page: Page, rows: "tuple[bytearray, array[int]]", removed: Counter[Dropped] | None = None
     ) -> tuple[Int32s, Int64s, Context | None]:
-        """Those of a page that has been scanned."""
-        rows, context = page.number(self.forms), None
+        """Those of a page whose forms have been numbered in `forms`."""
+        context = None
         if self._context_vocabulary is not None:
             self._spell_new_forms()
             forms, offsets = np.frombuffer(rows[0], np.int32), np.frombuffer(rows[1], np.int64)

@@ -99,9 +99,6 @@ class MatchedPage:
         self._texts = list(map(matcher.prepared, texts))
         self._forms = [] if self._runs else [matcher.forms(text, row) for row, text in enumerate(self._texts)]
 
-    def scan(self) -> None:
-        pass
-
     def number(self, strings: Strings) -> "tuple[bytearray, array[int]]":
         if self._runs:
             return strings.number_items(map(self._runs.tokens, self._texts))

@@ -73,7 +73,7 @@ class Tokenizer:
         )
 
     def page(self, texts: Sequence[str]) -> Page:
-        """Takes in some texts. Its `scan`, which any thread may run, finds their forms for a Lexicon."""
+        """Takes in some texts. Its `number`, which any thread may call once, finds their forms."""
         if self._matcher:
             return MatchedPage(self._matcher, self._finder, texts)
         return self._page(texts, located=False)
@@ -114,7 +114,6 @@ class Tokenizer:
             places = np.array([match[1:] for match in found], np.int64).reshape(-1, 2)
         else:
             page = self._page(texts, located=True)
-            page.scan()
             rows = page.number(strings)
             numbers, offsets = np.frombuffer(rows[0], np.int32), np.frombuffer(rows[1], np.int64)
             places = np.frombuffer(page.places(), np.uint32).astype(np.int64).reshape(-1, 2)

@@ -30,8 +30,8 @@ texts = st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_si
 def scanned(tokenizer, documents):
     names = Names()
     page = tokenizer.page(documents)
-    page.scan()
-    words, offsets, _ = TokenLexicon(names, tokenizer).tokens(page)
+    lexicon = TokenLexicon(names, tokenizer)
+    words, offsets = lexicon.resolve(page.number(lexicon.forms))
     return [
         [names.strings[word] for word in words[offsets[d] : offsets[d + 1]]] for d in range(len(documents))
     ]
