@@ -9,11 +9,9 @@ from typing import BinaryIO
 from plda_cli._kernels import corpus_text, scan
 from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.core.corpus import Corpus
-from plda_cli.formats.corpus_reading import END, MAGIC, corpus_in, corpus_source
+from plda_cli.formats.corpus_reading import END, MAGIC
 from plda_cli.formats.escapes import escape, escape_id, escape_item
 from plda_cli.text.settings import has_context
-
-__all__ = ["END", "MAGIC", "CorpusWriter", "ItemJoiner", "corpus_in", "corpus_source", "write_corpus"]
 
 
 def write_corpus(stream: BinaryIO, batches: Iterable[Corpus]) -> None:

@@ -21,13 +21,13 @@ from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.sources import open_sources
 from plda_cli.formats.records import Notes, Source
 from plda_cli.formats.streams import Path, display_name
-from plda_cli.formats.tokenizers import TokenizerChoice, read_word_list
+from plda_cli.formats.tokenizers import TokenizerChoice
 from plda_cli.text.cleaning import DEBRIS
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.settings import context_vocabulary, has_context
 from plda_cli.text.tokenize import Tokenizer
 
-__all__ = ["ReadOptions", "Reader", "corpus_of_texts", "read_batches", "read_corpus", "read_word_list"]
+__all__ = ["ReadOptions", "Reader", "corpus_of_texts", "read_batches", "read_corpus"]
 
 _BATCH_IN_CACHE, _STREAMED_BATCH = 500_000, 2_000_000  # characters
 _EVERY_DOCUMENT = range(sys.maxsize)
@@ -37,7 +37,7 @@ _NO_OPTIONS = ReadOptions()
 def read_batches(
     paths: Sequence[Path],
     options: ReadOptions,
-    model: Model | dict[str, Any] | None = None,
+    model: Model | None = None,
     *,
     keep_text: bool = False,
     threads: int = 1,
@@ -56,7 +56,7 @@ def read_batches(
 def read_corpus(
     paths: Sequence[Path],
     options: ReadOptions,
-    model: Model | dict[str, Any] | None = None,
+    model: Model | None = None,
     *,
     keep_text: bool = False,
     share: tuple[int, int] | None = None,
@@ -118,11 +118,9 @@ def corpus_of_texts(
     return replace(corpus, removed=(*reader.cleaned, *reader.dropped)) if keep_text else corpus
 
 
-def _for_model(
-    options: ReadOptions, model: Model | dict[str, Any] | None
-) -> tuple[ReadOptions, dict[str, Any] | None]:
-    if not isinstance(model, Model):
-        return options, model
+def _for_model(options: ReadOptions, model: Model | None) -> tuple[ReadOptions, dict[str, Any] | None]:
+    if model is None:
+        return options, None
     plan = dict(model.reading)
     if plan.pop(CASE_KEPT, False):
         options = replace(options, preserve_label_case=True)

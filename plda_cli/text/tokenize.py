@@ -11,10 +11,8 @@ from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.text import cleaning, stoplists, unspaced, words
 from plda_cli.text.orthography import Orthography
 from plda_cli.text.patterns import MatchedPage, Matcher
-from plda_cli.text.settings import RULES, completed, differences, has_context, pattern_problem
+from plda_cli.text.settings import RULES, completed, has_context
 from plda_cli.text.spelling import Dropped, Speller
-
-__all__ = ["Page", "Passage", "Tokenizer", "differences", "pattern_problem", "starts_of"]
 
 Page = wordscan.Page | MatchedPage
 

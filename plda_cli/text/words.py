@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import regex
 
-RULES = 1
-
 # Apostrophes, underscore, middle dots, Hebrew's geresh and gershayim, soft hyphen, zero-width joiners.
 _JOINERS = "'’_\u00b7\u0387\u05f3\u05f4\u00ad\u200c\u200d\u2060"
 UNSPACED_LETTER = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ]]"

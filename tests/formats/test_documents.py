@@ -70,19 +70,25 @@ def test_damaged_corpus(tmp_path, content, message):
         read_rows(saved(tmp_path, content))
 
 
+def read_with(settings, path, **options):
+    return batches.concatenate(
+        Reader(ReadOptions(**options), settings, streaming=False, keep_text=True).read([path])
+    )
+
+
 def test_model_settings_rule(tmp_path):
     settings = Tokenizer.build(lowercase=False, stopwords=["soil"]).settings
-    corpus = read_corpus([CLEAN], ReadOptions(), settings, keep_text=True)
+    corpus = read_with(settings, CLEAN)
     assert rows_of(corpus)[0][2][:5] == ["Tomato", "seedlings", "need", "warm", "Water"]
     assert len(corpus.texts) == 12 and corpus.texts[1].startswith("Prune the roses")
     path = saved(tmp_path, written([corpus]))
-    assert rows_of(read_corpus([path], ReadOptions(), settings)) == rows_of(corpus)
+    assert rows_of(read_with(settings, path)) == rows_of(corpus)
     with pytest.raises(PldaError, match=r"other settings than the model \(stopwords\)"):
-        read_corpus([path], ReadOptions(), settings | {"stopwords": []})
+        read_with(settings | {"stopwords": []}, path)
     with pytest.raises(UsageError, match="stopwords"):
         read_corpus([path], ReadOptions(stopwords="english"))
     with messages() as said:
-        read_corpus([path], ReadOptions(), settings | {"splitter": "icu4py-0.1"})
+        read_with(settings | {"splitter": "icu4py-0.1"}, path)
     assert "icu4py-0.1" in said[0]
 
 
