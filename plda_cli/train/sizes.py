@@ -17,22 +17,26 @@ from plda_cli.core.parameters import spelled
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPICS, MAX_TOPICS, Settings
 
-# All were chosen by held-out perplexity and time on splits of training files.
-TOPICS_PER_ROOT = 0.42  # times the cube root of a label's tokens: 4 topics for 1,000, and 19 for 100,000
-MOST_TOPICS = 32  # of a label; more cost time in proportion, and are more than a reader takes in
-FULL_DOCUMENT = 40  # tokens that a label needs of each document to see which words go together
-DOCUMENTS_PER_TOPIC = 5  # with fewer, a topic is one document's words
+# A label's topics. All these were chosen by held-out perplexity and time, on splits of training files.
+TOPICS_PER_ROOT = 0.42  # times the cube root of its tokens: 4 topics for 1,000, and 19 for 100,000
+MOST_TOPICS = 32  # more cost time in proportion, and are more than a reader takes in
+FULL_DOCUMENT = 40  # tokens that it needs of each document to see which words go together
+SHORTNESS_POWER = 0.75  # with fewer, it gets the ratio to this power: a fifth of the topics for 5 tokens
 FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so many tokens for each
 SHARE_FOR_FEW = 8  # and so many of each document: below that, a second topic predicts worse than one
-MOST_LATENT = 40  # where labels are too small to hold the corpus's themes, the latent class must
-LABEL_TOPIC_WORTH = (
-    3  # latent topics saved by each topic of a typical label; each label of a document saves 1
-)
+
+# The latent class's, which are at most the cube root of all tokens.
+MOST_LATENT = 64  # where labels are too small to hold the corpus's themes, the latent class must
+LABEL_TOPIC_WORTH = 5  # latent topics that are saved by each topic of a typical token's label
 USUAL_LATENT = 16  # with fewer, each label repeats the themes that all share
-LATENT_PER_TOKEN = 0.8  # of an average document: short texts cannot choose among more
-LATENT_PER_ROOT = 0.7  # times the cube root of all tokens: the most that a small corpus supports
-TOKENS_PER_ROOT = 0.7  # times the square root of all tokens: a large corpus has no call for tiny themes
+CROWDED, CROWDED_LATENT = 8, 8  # with more labels a document, more latent topics drain the labels of tokens
+PAIRS_PER_LATENT = 7  # a document's squared length for each: a theme shows in pairs of words
+
+# Any group's.
+DOCUMENTS_PER_TOPIC = 5  # with fewer, a topic is one document's words
+TOKENS_PER_ROOT = 0.7  # for each topic, times the root of all tokens: a large corpus needs no tiny themes
 MOST_DOCUMENTS_WORTH = 15  # but so many documents' tokens are always enough for a topic
+
 FEWEST_SWEEPS = 24  # in fewer, topics have not parted by the first review, and would all be merged
 TOKEN_PARTS = 256  # a token is shared among its document's labels in whole parts, so that sums commute
 
@@ -102,7 +106,7 @@ def label_support(problem: Problem) -> Floats:
     tokens = problem.cluster.sum(own_parts) / TOKEN_PARTS
     share = tokens / np.maximum(documents, 1)  # of one document
     fullness = np.minimum(share / FULL_DOCUMENT, 1)
-    topics = TOPICS_PER_ROOT * np.cbrt(tokens) * _variety(problem) * fullness**0.75
+    topics = TOPICS_PER_ROOT * np.cbrt(tokens) * _variety(problem) * fullness**SHORTNESS_POWER
     few = np.minimum(tokens / TOKENS_FOR_FEW, FEW_TOPICS) * (share >= SHARE_FOR_FEW)
     most = np.minimum(documents / DOCUMENTS_PER_TOPIC, tokens / least_tokens(problem))
     support: Floats = np.minimum(np.maximum(topics, few), most)
@@ -129,9 +133,9 @@ def _variety(problem: Problem) -> Floats:
 def _latent_topics(problem: Problem, label_sizes: Int64s) -> int:
     label_tokens = problem.label_words.column_sums()
     typical_size = int(label_sizes @ label_tokens) / max(int(label_tokens.sum()), 1)
-    saved = LABEL_TOPIC_WORTH * typical_size + int(label_tokens.sum()) / problem.tokens
-    most = min(
-        LATENT_PER_ROOT * np.cbrt(problem.tokens), LATENT_PER_TOKEN * problem.tokens / problem.documents
-    )
-    topics = min(max(MOST_LATENT - saved, USUAL_LATENT), most)
-    return int(whole(np.array(min(topics, problem.documents / DOCUMENTS_PER_TOPIC))))
+    wanted = max(MOST_LATENT - LABEL_TOPIC_WORTH * typical_size, USUAL_LATENT)
+    if label_tokens.sum() > CROWDED * problem.tokens:
+        wanted = CROWDED_LATENT
+    length = problem.tokens / problem.documents
+    most = min(np.cbrt(problem.tokens), length**2 / PAIRS_PER_LATENT, problem.documents / DOCUMENTS_PER_TOPIC)
+    return int(whole(np.array(min(wanted, most))))

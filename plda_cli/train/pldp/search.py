@@ -27,7 +27,9 @@ GROWTH = 1.4  # a group that a trial enlarged by this factor had reached its tru
 FAR_OVER = 1.3  # and so had one that it enlarged at all, to this multiple of its allowance
 WORTH_A_TRIAL = 0.08  # of all tokens
 MOST_ROUNDS = 3
-SHORTEST_DOCUMENTS = 16  # tokens on average; in shorter ones the test misses topics that help PLDA to predict
+# PLDA is searched if a document has so many tokens for each of its labels. With fewer, topics part so slowly
+# that the test would merge those which go on to help prediction.
+LEAST_SHARE = 16
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class Search:
         sweeps = problem.settings.num_iterations
         self.deadline = 2**62 if sweeps is None else 2 * sweeps // 3
         searches = problem.origin is None and 2 * self.deadline >= pace.first
-        searches &= self.grows or problem.tokens >= SHORTEST_DOCUMENTS * problem.documents
+        label_uses = max(problem.documents, int(problem.label_documents.sum()))
+        searches &= self.grows or problem.tokens >= LEAST_SHARE * label_uses
         self.stage = Stage.OPENING if searches else Stage.DONE
         self.due = min(pace.first, self.deadline)  # the sweep that the next review follows
         self.reviewed = 0  # and that the last one did

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # Fitted priors would mislead the search. They swell while topics are still alike, and so keep them alike;
 # and they shrink round copies of one topic, until each copy has words and documents of its own.
 LARGE_VOCABULARY = 5000  # with more words, beta falls in proportion, lest it drown small topics
-HEAVIEST_BETA = 0.5  # for the same reason its sum is at most this part of a topic's tokens
+HEAVIEST_BETA = 0.75  # for the same reason its sum is at most this part of a topic's tokens
 SEARCH_ALPHA = 0.3  # the most that a group's topics may have on average
 
 EngineType = TypeVar("EngineType", bound="Cvb0 | DenseGibbs")
