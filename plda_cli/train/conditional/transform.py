@@ -15,6 +15,7 @@ STEPS_PER_STAGE = 8
 BATCH = 256  # documents; all steps together see 8,192, so a large corpus costs no more
 RATE = 0.1  # about how far a step moves the logarithm of an element
 SPREAD = 0.02  # of each column's mass over all topics at the start, since a zero would never move
+LEAST_MISS = 1e-9  # smaller ones move nothing, and would give denormal floats, which are slow
 DECAYS = 0.8, 0.99  # Adam's
 
 
@@ -58,4 +59,5 @@ def gradient(chain: Chain, scorer: Scorer, calibration: Calibration, documents: 
     scores = reader.scores()[..., : scorer.table.classes].astype(np.float64)
     misses = -np.exp(log_softmax(calibration.logits(evidence_of(scores, entries))[:, 0]))
     misses[np.arange(len(classes)), classes] += 1
+    misses[np.abs(misses) < LEAST_MISS] = 0
     return scorer.slopes(reader, calibration.slopes[0] * misses / noise_of(entries))
