@@ -100,7 +100,8 @@ def usage_of(survey: Survey, column: str) -> Usage:
         )
         for at in within
     ]
-    found = sum_by_groups(survey.inference(survey.given), [corpus], questions)
+    # With the question about labels last, it is answered from the fit of the topics.
+    found = sum_by_groups(survey.inference(survey.given), [corpus], questions[::-1])[::-1]
     scopes = (_scope(survey, column, unit, *pair) for pair in zip(within, found, strict=True))
     return Usage(column, unit, [scope for scope in scopes if scope.panels])
 
