@@ -17,7 +17,9 @@ def compare(name: str, documents: object, *options: str) -> float:
 def arxiv() -> None:
     documents = work_file("arxiv.months.tsv")
     if not documents.exists():
-        rows = (f"{id_}\t{labels}\t20{id_[2:4]}-{id_[4:6]}\t{text}\n" for id_, labels, text in raw_rows("arxiv"))
+        rows = (
+            f"{id_}\t{labels}\t20{id_[2:4]}-{id_[4:6]}\t{text}\n" for id_, labels, text in raw_rows("arxiv")
+        )
         documents.write_text("id\tlabels\tmonth\ttext\n" + "".join(rows), encoding="utf-8")
     size = compare("arxiv by month", documents, "--group-by", "month")
     show("its size, against the limit", size, LARGEST_PAGE, "MB", 1)

@@ -6,6 +6,8 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from plda_cli.formats.model import read_model
 from tests.report.reports import (
@@ -37,12 +39,12 @@ CHARTS = {
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
-    given = "-m", sample_model(kind), "-i", TEST
+    options = "-m", sample_model(kind), "-i", TEST
     page = report(sample_model(kind), TEST)
     content = content_in(page)
     assert charts_in(page) == CHARTS[kind]
 
-    topics = records("topics", *given)
+    topics = records("topics", *options)
     ids = {example["row"]: example["id"] for example in content["examples"]}
     for at, topic in enumerate(topics):
         shown = {name: cells[at] for name, cells in content["topics"].items()}
@@ -51,7 +53,7 @@ def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
         assert [ids[row] for row, _ in shown["documents"]] == topic["documents"]
         assert [share for _, share in shown["documents"]] == topic["document_shares"]
 
-    scores = {row["metric"]: row["value"] for row in records("evaluate", *given)}
+    scores = {row["metric"]: row["value"] for row in records("evaluate", *options)}
     if "perplexity" in scores:
         assert f"<dt>Perplexity</dt><dd>{scores['perplexity']:,.1f}<" in page
         assert f"no model: {scores['perplexity_unigram']:,.1f}<" in page
@@ -61,7 +63,7 @@ def test_the_numbers_are_those_of_the_other_commands(sample_model, kind):
 
     credited = {
         labels: {
-            row["id"]: row["words"] for row in records("infer", *given, "--by", "word", "--labels", labels)
+            row["id"]: row["words"] for row in records("infer", *options, "--by", "word", "--labels", labels)
         }
         for labels in ("given", "all")
     }
@@ -211,16 +213,16 @@ def scopes_in(page):
 def test_trends_are_those_of_infer_and_a_stray_month_is_not_drawn(tmp_path):
     documents, model = dated_documents(tmp_path, ["2019-01", *MONTHS])
     page = report(model, documents, "--group-by", "date", "--output-charts", tmp_path / "charts")
-    given = "infer", "-m", model, "-i", documents, "--within", "garden"
+    options = "infer", "-m", model, "-i", documents, "--within", "garden"
     scope = scopes_in(page)["garden"]
     rising, falling = scope["panels"]
     assert "roses" in rising["svg"] or "petals" in rising["svg"] or "thorns" in rising["svg"]
     for panel, row, verdict in zip(
-        scope["panels"], records(*given, "--trend", "date"), ("Rises: +", "Falls: −"), strict=True
+        scope["panels"], records(*options, "--trend", "date"), ("Rises: +", "Falls: −"), strict=True
     ):
         assert panel["title"].startswith(row["name"])
         assert panel["remark"].startswith(f"{verdict}{abs(100 * row['slope']):.1f} points a year")
-    for row in records(*given, "--group-by", "date", "--intervals"):
+    for row in records(*options, "--group-by", "date", "--intervals"):
         note = f"{row['group']}: {row['share']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
         panel = rising if rising["title"].startswith(row["name"]) else falling
         assert (note in panel["svg"]) == (row["group"] != "2019-01")
@@ -275,18 +277,45 @@ def test_charts_as_files(tmp_path, style):
         assert {"<b>x</b>", "</script>", "__proto__", "constructor", "');x('"} <= texts
 
 
+WORDS = st.lists(
+    st.sampled_from(["soil ", "roots ", "deep-", "the ", ". ", "土壌", "😀 ", "Rose "]), max_size=12
+)
+CELLS = st.sampled_from(["", "1", "2", "2.5", "1e9", "NA"]) | st.sampled_from(
+    ["2024-01-02", "2025-03", "1999"]
+)
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(st.tuples(st.sampled_from(["", "a", "b", "a b", "c"]), CELLS, WORDS), max_size=14), st.booleans()
+)
+def test_any_small_corpus_gets_topics_and_a_page(tmp_path_factory, rows, stems):
+    folder = tmp_path_factory.mktemp("small")
+    lines = [
+        "labels\twhen\ttext",
+        "a\t1\tsoil",
+        *(f"{labels}\t{cell}\t{''.join(words)}" for labels, cell, words in rows),
+    ]
+    (folder / "in.tsv").write_text("\n".join(lines), "utf-8")
+    reading = "-i", folder / "in.tsv", "--label-separator", " "
+    run("train", *reading, "-o", folder / "model", "--num-iterations", 3, *["--stem", "english"] * stems)
+    assert all(row["name"] for row in records("topics", "-m", folder / "model", *reading))
+    page = run("report", "-m", folder / "model", *reading, "--group-by", "when").stdout
+    assert not re.search(r"\b(nan|inf)\b", page)
+
+
 def test_failures_name_the_cure_and_keep_the_old_page(sample_model, tmp_path, monkeypatch):
     page = tmp_path / "old.html"
     page.write_text("old")
-    given = "report", "-m", sample_model(), "-o", page
-    assert "no word that the model knows" in run(*given, stdin="id,text\na,qqq\n", status=1).stderr
-    assert "--output-charts" in run(*given, "-i", TEST, "--chart-format", "png", status=2).stderr
+    options = "report", "-m", sample_model(), "-o", page
+    assert "no word that the model knows" in run(*options, stdin="id,text\na,qqq\n", status=1).stderr
+    assert "--output-charts" in run(*options, "-i", TEST, "--chart-format", "png", status=2).stderr
     corpus = run("import", "-i", TEST).stdout
-    assert "--keep-column" in run(*given, "--group-by", "year", stdin=corpus, status=2).stderr
+    assert "--keep-column" in run(*options, "--group-by", "year", stdin=corpus, status=2).stderr
     (tmp_path / "map.svg").mkdir()
-    assert "map.svg" in run(*given, "-i", TEST, "--output-charts", tmp_path, status=1).stderr
+    assert "map.svg" in run(*options, "-i", TEST, "--output-charts", tmp_path, status=1).stderr
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    assert run(*given, "-i", TEST, status=1).stderr.endswith("pip install 'plda-cli[report]'\n")
+    assert run(*options, "-i", TEST, status=1).stderr.endswith("pip install 'plda-cli[report]'\n")
     assert page.read_text() == "old"
 
 

@@ -83,11 +83,11 @@ function groupPanel(group) {
 }
 
 function resultsPanel(query, { named, hits, partial, words, similar }) {
-  const heading = hits.length ? `Topics with ${partial ? "part of " : ""}“${query}”` : `No topic with “${query}”`;
+  const found = hits.length ? `Topics with${partial ? " part of" : ""}` : named.length ? "Labels with" : "No topic with";
   return [
     make("div", { class: "card summary" },
-      make("h3", {}, heading),
-      !hits.length && note(`Search knows the model’s ${number(index.words.length)} commonest words, and each topic’s top words, phrases and name.`, "p"),
+      make("h3", {}, `${found} “${query}”`),
+      !hits.length && !named.length && note(`Search knows the model’s ${number(index.words.length)} commonest words, and each topic’s top words, phrases and name.`, "p"),
       chips("Labels", named.slice(0, CARDS).map((label) => link(keeping(`label-${label}`), groups[label]))),
       chips("Try", [...similar.map(searchLink), link(addressOf("documents", { q: query }), "in the documents")])),
     cardsOf(hits, ({ topic, remark }) => topicCard(topic, { marked: words, remark })),
