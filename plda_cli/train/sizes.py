@@ -49,6 +49,9 @@ def starting_layout(problem: Problem) -> Layout:
     """`problem` is whole but for its layout, which has one topic in each group that will have any."""
     settings, labels = problem.settings, problem.layout.labels
     sizes = given_sizes(settings, labels)
+    if settings.abilities.classifies and not settings.topics_per_label:
+        # All classes have as many topics, and those that a small corpus cannot fill come out alike.
+        sizes = sizes.clip(max=max(1, problem.tokens // (len(labels) * TOKENS_FOR_FEW)))
     if (open_labels := sizes[:-1] < 0).any():
         sizes[:-1][open_labels] = whole(np.minimum(label_support(problem), MOST_TOPICS))[open_labels]
     if sizes[-1] < 0:
