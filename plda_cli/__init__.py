@@ -8,7 +8,7 @@ model.topics()
 
 from importlib import import_module
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = ["LDA", "PLDA", "PLDP", "ConditionalLDA", "LabeledLDA", "PldaWarning", "load"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every start

@@ -55,7 +55,7 @@ class Model:
     stemmer: str | None
     settings: dict[str, Any]  # how it was trained, as JSON
     curve: list[float]  # log likelihood per token at each sweep
-    fingerprint: int  # of the training corpus: see core.fingerprint
+    fingerprint: int  # of the training corpus: the sum of its documents' hashes
     more_chains: tuple[Topics, ...] = ()  # further fits that a conditional model classifies with
     converged: bool | None = None  # False if training reached its cap of sweeps; None if it was not asked to
     reading: dict[str, Any] = field(default_factory=dict)  # the columns and separator of its training file

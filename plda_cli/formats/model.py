@@ -130,11 +130,13 @@ def _model(file: Sections, version: int) -> Model:
 
 def _trained(file: Sections) -> NDArray[np.uint32] | None:
     digits = file.record("trained", str | None)
-    try:
-        return None if digits is None else np.frombuffer(bytes.fromhex(digits), ">u4").astype(np.uint32)
-    except ValueError:
-        file.require(False, "bad #trained")
-        raise
+    if digits is None:
+        return None
+    file.require(
+        len(digits) % 8 == 0 and not digits.encode(errors="replace").translate(None, b"0123456789abcdef"),
+        "bad #trained",
+    )
+    return np.frombuffer(bytes.fromhex(digits), ">u4").astype(np.uint32)
 
 
 def _similar_labels(file: Sections, labels: int) -> list[tuple[int, int, float]] | None:
