@@ -24,10 +24,12 @@ FULL_DOCUMENT = 40  # tokens that it needs of each document to see which words g
 SHORTNESS_POWER = 0.75  # with fewer, it gets the ratio to this power: a fifth of the topics for 5 tokens
 FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so many tokens for each
 SHARE_FOR_FEW = 8  # and so many of each document: below that, a second topic predicts worse than one
+PART_FOR_FEW = 0.45  # and this part of each: a label among several keeps too little for such topics to read
 
 # The latent class's, which are at most the cube root of all tokens.
 MOST_LATENT = 64  # where labels are too small to hold the corpus's themes, the latent class must
 LABEL_TOPIC_WORTH = 5  # latent topics that are saved by each topic of a typical token's label
+LATENT_PER_SHARE = 1.4  # for each token that a document has per label; more are blurs of common words
 USUAL_LATENT = 16  # with fewer, each label repeats the themes that all share
 CROWDED, CROWDED_LATENT = 8, 8  # with more labels a document, more latent topics drain the labels of tokens
 PAIRS_PER_LATENT = 7  # a document's squared length for each: a theme shows in pairs of words
@@ -110,7 +112,8 @@ def label_support(problem: Problem) -> Floats:
     share = tokens / np.maximum(documents, 1)  # of one document
     fullness = np.minimum(share / FULL_DOCUMENT, 1)
     topics = TOPICS_PER_ROOT * np.cbrt(tokens) * _variety(problem) * fullness**SHORTNESS_POWER
-    few = np.minimum(tokens / TOKENS_FOR_FEW, FEW_TOPICS) * (share >= SHARE_FOR_FEW)
+    leads = (share >= SHARE_FOR_FEW) & (tokens >= PART_FOR_FEW * problem.label_words.column_sums())
+    few = np.minimum(tokens / TOKENS_FOR_FEW, FEW_TOPICS) * leads
     most = np.minimum(documents / DOCUMENTS_PER_TOPIC, tokens / least_tokens(problem))
     support: Floats = np.minimum(np.maximum(topics, few), most)
     return support
@@ -136,7 +139,8 @@ def _variety(problem: Problem) -> Floats:
 def _latent_topics(problem: Problem, label_sizes: Int64s) -> int:
     label_tokens = problem.label_words.column_sums()
     typical_size = int(label_sizes @ label_tokens) / max(int(label_tokens.sum()), 1)
-    wanted = max(MOST_LATENT - LABEL_TOPIC_WORTH * typical_size, USUAL_LATENT)
+    share = problem.tokens / max(problem.documents, int(problem.label_documents.sum()))
+    wanted = max(min(MOST_LATENT - LABEL_TOPIC_WORTH * typical_size, LATENT_PER_SHARE * share), USUAL_LATENT)
     if label_tokens.sum() > CROWDED * problem.tokens:
         wanted = CROWDED_LATENT
     length = problem.tokens / problem.documents
