@@ -1,10 +1,14 @@
 """A file of the user's own names for topics."""
 
+import csv
+
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.streams import display_name, open_input
 from plda_cli.text.words import composed
+
+LONGEST_LINE = 100_000  # characters that are looked at, within the limit of `csv`
 
 
 def read_names(path: str | None, layout: Layout) -> dict[str, str]:
@@ -13,7 +17,7 @@ def read_names(path: str | None, layout: Layout) -> dict[str, str]:
         return {}
     with open_input(path) as stream:
         lines = list(enumerate(read_lines(stream, display_name(path)), 1))
-    rows = [(number, list(map(_cell, line.split("\t")))) for number, line in lines if line.strip()]
+    rows = [(number, _cells(line[:LONGEST_LINE])) for number, line in lines if line.strip()]
     header = [cell.lower() for cell in rows[0][1]] if rows else []
     if not {"topic", "name"} <= set(header):
         header = ["topic", "name"]
@@ -33,7 +37,6 @@ def read_names(path: str | None, layout: Layout) -> dict[str, str]:
     return names
 
 
-def _cell(text: str) -> str:
+def _cells(line: str) -> list[str]:
     """Spreadsheets put quotes around a cell that has a comma."""
-    text = composed(text.strip())
-    return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+    return [composed(cell.strip()) for cell in next(csv.reader([line.replace("\r", " ")], delimiter="\t"))]

@@ -135,6 +135,8 @@ def short_names(
         taken.add((group, frozenset(parts)))
         found.append(EMPTY_NAME if empty or not parts else ", ".join(parts))
     own = names or {}
+    if unknown := own.keys() - set(model.layout.topic_names):
+        raise UsageError(f"{spelled('names')} has {min(map(repr, unknown))}, which is no topic of the model")
     return [own.get(topic, name) for topic, name in zip(model.layout.topic_names, found, strict=True)]
 
 

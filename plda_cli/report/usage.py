@@ -11,24 +11,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Floats, Int64s
+from plda_cli.core.arrays import Floats, Int64s, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
+from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted
 from plda_cli.formats.positions import positions_of
 from plda_cli.infer.groups import Groups, sum_by_groups
 from plda_cli.infer.intervals import Trends, intervals_of, trends_of
 from plda_cli.infer.question import Question
 from plda_cli.report import charts, svg
+from plda_cli.report.axis import Axis, axis_of
 from plda_cli.report.figures import Figure, first_of
 from plda_cli.report.survey import Survey
 
 MOST_LABELS = 30  # that can be looked within: the commonest
 MOST_PANELS, MOST_TOPICS = 60, 450  # in one scope, and in all: a panel takes 4 KB of the page
-MOST_POINTS, MOST_BARS = 48, 16  # groups that a panel has room for
+MOST_BARS = 16  # groups that a panel has room for
 SMALL_GROUP, FEW_DOCUMENTS = 20, 5  # a group is not drawn if it is so many times smaller than the usual one
 SIGNIFICANT = 0.05
 RANKED = 20  # rows of a chart of slopes
+
+
+class Slope(NamedTuple):
+    """In points of share."""
+
+    value: float
+    low: float
+    high: float
+    direction: int  # 1 or -1 if it clearly rises or falls
+
+    @classmethod
+    def of(cls, trends: Trends, column: int) -> "Slope":
+        value, low, high = (100 * float(each[column]) for each in (trends.slopes, trends.low, trends.high))
+        return cls(value, low, high, int(math.copysign(trends.p[column] < SIGNIFICANT, value)))
+
+    def in_words(self, unit: str | None) -> str:
+        verdict = ("No clear change", "Rises", "Falls")[self.direction]
+        return f"{verdict}: {_signed(self.value)} points {unit} ({_signed(self.low)} to {_signed(self.high)})"
 
 
 class Panel(NamedTuple):
@@ -37,8 +57,7 @@ class Panel(NamedTuple):
     title: str
     address: str
     picture: svg.Picture
-    trend: tuple[float, float, float] | None  # slope, low and high, in points of share
-    direction: int  # 1 or -1 if it clearly rises or falls
+    slope: Slope | None
     remark: str
 
 
@@ -62,8 +81,9 @@ class Usage:
     def movers(self, direction: int) -> list[Panel]:
         """The topics that clearly rise, or fall, within their labels: the clearest first."""
         panels = [panel for scope in self.scopes if scope.group is not None for panel in scope.panels]
-        moving = [(panel, *panel.trend) for panel in panels if panel.trend and panel.direction == direction]
-        return [panel for panel, *_ in sorted(moving, key=lambda row: (row[3] - row[2]) / abs(row[1]))]
+        moving = [(each.slope, each) for each in panels if each.slope and each.slope.direction == direction]
+        moving.sort(key=lambda pair: (pair[0].high - pair[0].low) / abs(pair[0].value))
+        return [panel for _, panel in moving]
 
     def figures(self) -> Iterator[Figure]:
         """For a paper: each scope's panels on one sheet, and its slopes."""
@@ -77,17 +97,16 @@ class Usage:
         panels = scope.panels
         shown = panels if len(panels) <= RANKED else [*panels[: RANKED // 2], *panels[-RANKED // 2 :]]
         bars = [
-            charts.Bar(each.title, each.trend[0], _signed(each.trend[0]), each.address, each.trend[1:])
+            charts.Bar(each.title, slope.value, _signed(slope.value), each.address, (slope.low, slope.high))
             for each in shown
-            if each.trend
+            if (slope := each.slope)
         ]
         return charts.bars(bars, f"Points of share {self.unit}") if bars else None
 
 
 def usage_of(survey: Survey, column: str) -> Usage:
     layout, labels = survey.model.layout, "given" if survey.given else "all"
-    corpus, are_dates = _binned(survey.corpus, column)
-    unit = None if are_dates is None else "a year" if are_dates else f"for each unit of {column}"
+    corpus, axis = axis_of(survey.corpus, column)
     varied = [label for label in survey.common_labels.tolist() if layout.sizes[label] > 1][:MOST_LABELS]
     varied = varied[: np.searchsorted(np.cumsum(np.minimum(layout.sizes[varied], MOST_PANELS)), MOST_TOPICS)]
     within = [*[None] * bool(layout.labels), *varied, *[layout.latent] * bool(layout.sizes[-1] > 1)]
@@ -102,104 +121,64 @@ def usage_of(survey: Survey, column: str) -> Usage:
     ]
     # With the question about labels last, it is answered from the fit of the topics.
     found = sum_by_groups(survey.inference(survey.given), [corpus], questions[::-1])[::-1]
-    scopes = (_scope(survey, column, unit, *pair) for pair in zip(within, found, strict=True))
-    return Usage(column, unit, [scope for scope in scopes if scope.panels])
+    scopes = (_scope(survey, axis, *pair) for pair in zip(within, found, strict=True))
+    return Usage(column, axis.unit, [scope for scope in scopes if scope.panels])
 
 
-def _binned(corpus: Corpus, column: str) -> tuple[Corpus, bool | None]:
-    """With few enough values in the column to draw, and whether they are dates: None if unordered."""
-    cells = corpus.columns.get(column, [])
-    distinct = list(dict.fromkeys(cells))
-    try:
-        values, are_dates = positions_of(distinct, column)
-    except PldaError:
-        return corpus, None
-    known = np.unique(values[~np.isnan(values)])
-    if len(known) < 3:
-        return corpus, None
-    if len(known) <= MOST_POINTS and len(distinct) <= len(known) + 1:
-        return corpus, are_dates
-    of_cell = dict(zip(distinct, values.tolist(), strict=True))
-    # A few stray values should not make the bins coarse for all the others.
-    span = float(np.ptp(np.nanquantile([of_cell[cell] for cell in cells], [0.01, 0.99]))) or np.ptp(known)
-    names = {cell: "" if math.isnan(at) else _bin(at, span, are_dates) for cell, at in of_cell.items()}
-    return replace(corpus, columns=corpus.columns | {column: list(map(names.__getitem__, cells))}), are_dates
-
-
-def _bin(value: float, span: float, is_date: bool) -> str:
-    """The day, month, quarter, year or round number that a value falls in."""
-    if not is_date or span > MOST_POINTS:
-        step = float(np.diff(svg.round_ticks(0, span, MOST_POINTS // 2, is_date)[:2])[0])
-        return f"{round(value / step) * step:.10g}"
-    day = _day(value)
-    if span * 365 <= 2 * MOST_POINTS:
-        return day.isoformat()
-    if span * 12 <= MOST_POINTS:
-        return f"{day:%Y-%m}"
-    return f"{day.year}-Q{(day.month + 2) // 3}" if span * 4 <= MOST_POINTS else f"{day.year}"
-
-
-def _day(year: float) -> date:
-    whole = math.floor(year)
-    return date(whole, 1, 1) + timedelta(int((year - whole) * (365 + calendar.isleap(whole))))
-
-
-def _scope(survey: Survey, column: str, unit: str | None, group: int | None, groups: Groups) -> Scope:
-    layout, totals = (
-        survey.model.layout,
-        np.bincount(groups.shares.columns, groups.shares.values, len(groups.columns)),
-    )
+def _headings(layout: Layout, group: int | None) -> tuple[str, str, str]:
+    """A scope's file name, its title, and what its shares are of."""
     if group is None:
-        name, title, whole = "usage-by-label", "All labels", "the words of all documents"
-        titles, addresses = groups.columns, [f"#label-{at}" for at in range(len(totals))]
+        return "usage-by-label", "All labels", "the words of all documents"
+    if not layout.labels:
+        return "usage-by-topic", "All topics", "all words"
+    label = layout.group_names[group]
+    if group == layout.latent:
+        return "usage-by-topic", label, "the words of these topics"
+    name = f"usage-within-{group}-{re.sub('[^A-Za-z0-9.]+', '-', label)[:40]}".rstrip("-.")
+    return name, label, f"the words that {label} has in its documents"
+
+
+def _scope(survey: Survey, axis: Axis, group: int | None, groups: Groups) -> Scope:
+    layout, shares = survey.model.layout, groups.shares
+    totals = np.bincount(shares.columns, shares.values * groups.tokens[row_of_each(shares.offsets)], shares.width)
+    if group is None:
+        links = [(label, f"#label-{at}") for at, label in enumerate(groups.columns)]
     else:
-        topics, label = range(*layout.offsets[group : group + 2]), layout.group_names[group]
-        name, title = f"usage-within-{group}-{re.sub(r'[^A-Za-z0-9.]+', '-', label)[:40]}".rstrip("-."), label
-        whole = f"the words that {label} has in its documents"
-        if group == layout.latent:
-            name, whole = "usage-by-topic", "the words of these topics" if layout.labels else "all words"
-            title = label if layout.labels else "All topics"
-        titles, addresses = list(map(survey.topic_title, topics)), [f"#topic-{at}" for at in topics]
-        totals = totals * ~survey.empty[topics]
-    columns = np.argsort(-totals, kind="stable")[: min(MOST_PANELS, np.count_nonzero(totals))]
-    positions = positions_of(groups.names, column).values if unit else np.zeros(len(groups.names))
-    rows = _drawn_groups(groups, positions, MOST_BARS if unit is None else len(positions))
-    documents = counted(int(groups.documents.sum()), "document")
-    caption = f"Shares of {whole}, by {column}, with 95% intervals, from {documents}."
-    caption += first_of(
-        len(columns), int(np.count_nonzero(totals)), "most used", "labels" if group is None else "topics"
-    )
-    if len(rows) < len(groups.names):
-        left_out = counted(int(groups.documents.sum() - groups.documents[rows].sum()), "document")
-        caption += (
-            f" Not drawn: {counted(len(groups.names) - len(rows), 'small or unnamed group')} with {left_out}."
-        )
-    if not len(rows):
-        return Scope(name, group, title, caption, [])
-    drawn = set(rows.tolist())
-    estimates = np.array(
-        [[each[columns] for each in row] for at, row in enumerate(intervals_of(groups)) if at in drawn]
-    )
-    trends = None
+        topics = range(*layout.offsets[group : group + 2])
+        links, totals = [(survey.topic_title(at), f"#topic-{at}") for at in topics], totals * ~survey.empty[topics]
+    used = int(np.count_nonzero(totals))
+    columns = np.argsort(-totals, kind="stable")[: min(MOST_PANELS, used)]
+    positions = axis.positions_of(groups.names)
+    rows = _drawn_groups(groups, positions, len(positions) if axis.unit else MOST_BARS)
+
+    name, title, whole = _headings(layout, group)
+    documents = int(groups.documents.sum())
+    caption = f"Shares of {whole}, by {axis.column}, with 95% intervals, from {counted(documents, 'document')}."
+    caption += first_of(len(columns), used, "most used", "labels" if group is None else "topics")
+    if hidden := len(groups.names) - len(rows):
+        left_out = counted(documents - int(groups.documents[rows].sum()), "document")
+        caption += f" Not drawn: {counted(hidden, 'small or unnamed group')} with {left_out}."
+    return Scope(name, group, title, caption, _panels(groups, axis, rows, columns, links) if len(rows) else [])
+
+
+def _panels(groups: Groups, axis: Axis, rows: Int64s, columns: Int64s, links: list[tuple[str, str]]) -> list[Panel]:
+    """For these of the groups' columns, whose titles and addresses are among the `links`."""
+    drawn, positions, trends = set(rows.tolist()), axis.positions_of(groups.names), None
+    estimates = np.array([np.array(row)[:, columns] for at, row in enumerate(intervals_of(groups)) if at in drawn])
     with suppress(PldaError):  # too few documents for a slope
-        trends = trends_of(groups, positions) if unit else None
-    names = [groups.names[row] or "(none)" for row in rows]
-    panels = []
-    for place, at in enumerate(columns.tolist()):
-        own = estimates[:, :, place]
-        picture = (
-            _line(titles[at], names, positions[rows], own)
-            if unit
-            else _bars(titles[at], names, groups.documents[rows], own)
-        )
-        panels.append(Panel(titles[at], addresses[at], picture, *_verdict(trends, at, unit)))
+        trends = trends_of(groups, positions) if axis.unit else None
     # What sets groups apart beyond doubt is the gap between their intervals.
-    ranks = (
-        estimates[:, 1].max(axis=0) - estimates[:, 2].min(axis=0)
-        if trends is None
-        else trends.slopes[columns]
-    )
-    return Scope(name, group, title, caption, [panels[at] for at in np.argsort(-ranks, kind="stable")])
+    gaps = estimates[:, 1].max(axis=0) - estimates[:, 2].min(axis=0)
+    names, panels = [groups.names[row] or "(none)" for row in rows], []
+    for place in np.argsort(-(trends.slopes[columns] if trends else gaps), kind="stable"):
+        (title, address), own = links[columns[place]], estimates[:, :, place]
+        if axis.unit:
+            picture = _line(title, names, positions[rows], own)
+        else:
+            picture = _bars(title, names, groups.documents[rows], own)
+        slope = Slope.of(trends, columns[place]) if trends else None
+        panels.append(Panel(title, address, picture, slope, slope.in_words(axis.unit) if slope else ""))
+    return panels
 
 
 def _drawn_groups(groups: Groups, positions: Floats, most: int) -> Int64s:
@@ -233,21 +212,6 @@ def _bars(title: str, names: list[str], sizes: Int64s, estimates: Floats) -> svg
         for name, size, (share, low, high) in zip(names, sizes.tolist(), estimates.tolist(), strict=True)
     ]
     return charts.bars(bars, title)
-
-
-def _verdict(
-    trends: Trends | None, at: int, unit: str | None
-) -> tuple[tuple[float, float, float] | None, int, str]:
-    if trends is None:
-        return None, 0, ""
-    slope, low, high = (100 * float(each[at]) for each in (trends.slopes, trends.low, trends.high))
-    direction = int(math.copysign(trends.p[at] < SIGNIFICANT, slope))
-    verdict = ("No clear change", "Rises", "Falls")[direction]
-    return (
-        (slope, low, high),
-        direction,
-        f"{verdict}: {_signed(slope)} points {unit} ({_signed(low)} to {_signed(high)})",
-    )
 
 
 def _signed(value: float) -> str:

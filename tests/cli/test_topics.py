@@ -65,6 +65,8 @@ def test_names_use_phrases_and_say_nothing_twice():
     phrases = [{"llms rock": 3, "large language models": 35, "language model": 20}, {}, {}]
     model = replace(model, topics=replace(model.topics, phrases=phrases))
     assert short_names(model, {"l1/0": "Visas"}) == ["llms, large language models", "Visas", EMPTY_NAME]
+    with pytest.raises(ValueError, match="'l1/1', which is no topic"):
+        short_names(model, {"l1/1": "Visas"})
 
 
 def test_siblings_get_different_names():

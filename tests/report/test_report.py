@@ -249,6 +249,11 @@ def test_many_values_are_summed_into_a_few_points(tmp_path, cells, point):
     assert 4 <= picture.count("<circle") <= 30
 
 
+def test_dates_that_can_be_read_two_ways_are_not_put_in_order_in_silence(tmp_path):
+    documents, model = dated_documents(tmp_path, ["01/02/2024", "03/04/2024", "05/06/2024"] * 5)
+    assert "day or the month" in run("report", "-m", model, "-i", documents, "--group-by", "date").stderr
+
+
 def test_unordered_groups_get_bars_with_intervals(tmp_path):
     documents, model = dated_documents(tmp_path, MONTHS)
     panel = scopes_in(report(model, documents, "--group-by", "place"))["cooking"]["panels"][0]
