@@ -64,4 +64,8 @@ def _bin(value: float, span: float, is_date: bool) -> tuple[str, float]:
     if span * 12 <= MOST_POINTS:
         return f"{year}-{day.month:02}", year + (day.month - 0.5) / 12
     quarter = (day.month + 2) // 3
-    return (f"{year}-Q{quarter}", year + (quarter - 0.5) / 4) if span * 4 <= MOST_POINTS else (f"{year}", year + 0.5)
+    return (
+        (f"{year}-Q{quarter}", year + (quarter - 0.5) / 4)
+        if span * 4 <= MOST_POINTS
+        else (f"{year}", year + 0.5)
+    )

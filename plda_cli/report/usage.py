@@ -1,22 +1,18 @@
 """How labels and topics differ between groups of documents, and which rise or fall along a column."""
 
-import calendar
 import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from plda_cli.core.arrays import Floats, Int64s, row_of_each
-from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted
-from plda_cli.formats.positions import positions_of
 from plda_cli.infer.groups import Groups, sum_by_groups
 from plda_cli.infer.intervals import Trends, intervals_of, trends_of
 from plda_cli.infer.question import Question
@@ -140,12 +136,17 @@ def _headings(layout: Layout, group: int | None) -> tuple[str, str, str]:
 
 def _scope(survey: Survey, axis: Axis, group: int | None, groups: Groups) -> Scope:
     layout, shares = survey.model.layout, groups.shares
-    totals = np.bincount(shares.columns, shares.values * groups.tokens[row_of_each(shares.offsets)], shares.width)
+    totals = np.bincount(
+        shares.columns, shares.values * groups.tokens[row_of_each(shares.offsets)], shares.width
+    )
     if group is None:
         links = [(label, f"#label-{at}") for at, label in enumerate(groups.columns)]
     else:
         topics = range(*layout.offsets[group : group + 2])
-        links, totals = [(survey.topic_title(at), f"#topic-{at}") for at in topics], totals * ~survey.empty[topics]
+        links, totals = (
+            [(survey.topic_title(at), f"#topic-{at}") for at in topics],
+            totals * ~survey.empty[topics],
+        )
     used = int(np.count_nonzero(totals))
     columns = np.argsort(-totals, kind="stable")[: min(MOST_PANELS, used)]
     positions = axis.positions_of(groups.names)
@@ -153,18 +154,26 @@ def _scope(survey: Survey, axis: Axis, group: int | None, groups: Groups) -> Sco
 
     name, title, whole = _headings(layout, group)
     documents = int(groups.documents.sum())
-    caption = f"Shares of {whole}, by {axis.column}, with 95% intervals, from {counted(documents, 'document')}."
+    caption = (
+        f"Shares of {whole}, by {axis.column}, with 95% intervals, from {counted(documents, 'document')}."
+    )
     caption += first_of(len(columns), used, "most used", "labels" if group is None else "topics")
     if hidden := len(groups.names) - len(rows):
         left_out = counted(documents - int(groups.documents[rows].sum()), "document")
         caption += f" Not drawn: {counted(hidden, 'small or unnamed group')} with {left_out}."
-    return Scope(name, group, title, caption, _panels(groups, axis, rows, columns, links) if len(rows) else [])
+    return Scope(
+        name, group, title, caption, _panels(groups, axis, rows, columns, links) if len(rows) else []
+    )
 
 
-def _panels(groups: Groups, axis: Axis, rows: Int64s, columns: Int64s, links: list[tuple[str, str]]) -> list[Panel]:
+def _panels(
+    groups: Groups, axis: Axis, rows: Int64s, columns: Int64s, links: list[tuple[str, str]]
+) -> list[Panel]:
     """For these of the groups' columns, whose titles and addresses are among the `links`."""
     drawn, positions, trends = set(rows.tolist()), axis.positions_of(groups.names), None
-    estimates = np.array([np.array(row)[:, columns] for at, row in enumerate(intervals_of(groups)) if at in drawn])
+    estimates = np.array(
+        [np.array(row)[:, columns] for at, row in enumerate(intervals_of(groups)) if at in drawn]
+    )
     with suppress(PldaError):  # too few documents for a slope
         trends = trends_of(groups, positions) if axis.unit else None
     # What sets groups apart beyond doubt is the gap between their intervals.
