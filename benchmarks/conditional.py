@@ -1,6 +1,6 @@
-"""Conditional LDA on 20 Newsgroups: speed against tomotopy, and accuracy against the usual classifiers.
+"""Conditional LDA: speed against tomotopy, and accuracy against the usual classifiers.
 
-`speed` takes seconds. `pairs` and `all` are the accuracy study, which reads the test files.
+`speed` takes seconds. `pairs`, `all` and `reuters` are the accuracy study, which reads the test files.
 """
 
 import argparse
@@ -40,15 +40,17 @@ METHODS = ["bayes", "svm", "lda", *OURS]
 
 
 @cache
-def newsgroups() -> list[Corpus]:
-    return [read_corpus([str(path)], ReadOptions()) for path in same_tokens("20ng", 2)]
+def corpora(name: str) -> list[Corpus]:
+    parts = (read_corpus([str(path)], ReadOptions()) for path in same_tokens(name, 2))
+    return [part.select(np.flatnonzero(part.label_counts == 1)) for part in parts]
 
 
-def split(groups: tuple[str, ...] | None) -> Iterator[Corpus]:
-    """The training and the test documents of these groups, with only the words and labels that they use."""
-    for corpus in newsgroups():
-        names = np.array(corpus.label_names)[corpus.labels]
-        part = corpus.select(np.flatnonzero(np.isin(names, groups or corpus.label_names)))
+def split(name: str, groups: tuple[str, ...] | None) -> Iterator[Corpus]:
+    """The training and test documents that have just one label, of these or of all that training has."""
+    training = corpora(name)[0]
+    groups = groups or tuple(np.array(training.label_names)[training.labels])
+    for corpus in corpora(name):
+        part = corpus.select(np.flatnonzero(np.isin(np.array(corpus.label_names)[corpus.labels], groups)))
         (words, tokens), (used, labels) = (
             np.unique(ids, return_inverse=True) for ids in (part.words, part.labels)
         )
@@ -111,16 +113,17 @@ def baseline(method: str, training: Corpus, test: Corpus, seed: int) -> Any:
         ]
     classifier = {
         "bayes": GridSearchCV(MultinomialNB(), {"alpha": [0.003, 0.01, 0.03, 0.1, 0.3, 1]}),
-        "svm": make_pipeline(TfidfTransformer(), LinearSVC(random_state=seed)),
+        # With the damping that we give ourselves: 1 + log(count), and documents of equal length.
+        "svm": make_pipeline(TfidfTransformer(sublinear_tf=True), LinearSVC(random_state=seed)),
         "lda": make_pipeline(Normalizer(), LinearSVC(random_state=seed)),
     }[method]
     return classifier.fit(features[0], parts[0].labels).predict(features[1])
 
 
-def accuracy(groups: tuple[str, ...] | None, methods: list[str], seeds: int) -> None:
-    training, test = split(groups)
+def accuracy(name: str, groups: tuple[str, ...] | None, methods: list[str], seeds: int) -> None:
+    training, test = split(name, groups)
     truth = matched(training, test).labels
-    print(f"{' against '.join(groups or ['all 20 groups'])}: {len(test):,} test documents")
+    print(f"{' against '.join(groups or [name])}: {len(test):,} test documents")
     for method in methods:
         predict: Callable[..., Any] = (
             partial(conditional, OURS[method]) if method in OURS else partial(baseline, method)
@@ -133,7 +136,7 @@ def accuracy(groups: tuple[str, ...] | None, methods: list[str], seeds: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["speed", "pairs", "all"], default="speed")
+    parser.add_argument("part", nargs="?", choices=["speed", "pairs", "all", "reuters"], default="speed")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--sweeps", type=int, default=1000, help="of tomotopy; fewer are scaled to 1,000")
@@ -142,7 +145,12 @@ def main() -> None:
         speed(arguments.sweeps)
     else:
         for groups in PAIRS if arguments.part == "pairs" else [None]:
-            accuracy(groups, arguments.methods, arguments.seeds)
+            accuracy(
+                "reuters21578" if arguments.part == "reuters" else "20ng",
+                groups,
+                arguments.methods,
+                arguments.seeds,
+            )
 
 
 if __name__ == "__main__":

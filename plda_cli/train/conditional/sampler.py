@@ -35,6 +35,9 @@ ROUND = {"cvb0": 8, "gibbs": 40}  # sweeps before each search, and before the ca
 TUNING_SHARE = 0.7  # of --num-iterations
 SETTLED = 5e-4  # gain in log likelihood per token and sweep
 NAMED_CLASSES = 20  # in the summary, which should stay a line or two
+COUNT_BYTES = 11  # for a cell of the table, in a model or a scorer: most cells are kept, at 12 bytes each
+SCORE_BYTES = 26  # measured: a search holds about three copies of each score
+ASCENT_COPIES = 4  # of a transform, beside its stages: itself, its slopes and Adam's two means
 SHARES_AT_ONCE = 2**19  # they are dense while they are worked out
 
 
@@ -64,14 +67,19 @@ class ConditionalSampler(Sampler):
         return "calibration" not in self.details
 
     def bytes_needed(self) -> int:
-        lanes = LINE * int(lines_for(self.layout.sizes)[0])
-        chain = 2 * WAYS * lanes * len(self.data.entries.words) + 4 * self.problem.tokens
-        chain += 7 * 4 * LINE * self.data.cells.lines  # the table, a model's counts and a scorer's
+        """The chains, and beside them the larger of a search's scores and the finished topics."""
+        lanes, cells = LINE * int(lines_for(self.layout.sizes)[0]), LINE * self.data.cells.lines
+        chain = 2 * WAYS * lanes * len(self.data.entries.words) + 4 * cells
+        if self._kind is GibbsChain:
+            chain += 4 * int(self.data.entries.repeats.sum())
         classes, trials = self.layout.latent, max(map(len, self.choices.grids))
+        chains, scorers = max(self.choices.chains, len(self.held_out)), len(self.held_out)
         if self.choices.learn_transform:
-            chain += (STAGES + 16) * 8 * classes * self.layout.num_topics * 2 * self.data.topics
-        scores = 40 * (trials + 4) * (classes + LINE) * int(sum(fold.sum() for fold in self.held_out))
-        return max(self.choices.chains, len(self.held_out)) * chain + scores
+            chain += (STAGES + ASCENT_COPIES) * 8 * classes * self.layout.num_topics * 2 * self.data.topics
+            scorers = chains
+        scores = (trials + 4) * (classes + LINE) * int(sum(fold.sum() for fold in self.held_out))
+        searching = (scorers + 1) * COUNT_BYTES * cells + SCORE_BYTES * scores
+        return chains * chain + max(searching, self.choices.chains * COUNT_BYTES * cells)
 
     def _make_chains(self, count: int) -> None:
         everything = np.ones(len(self.data.classes), bool)
