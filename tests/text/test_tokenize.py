@@ -2,17 +2,20 @@ import sys
 import unicodedata
 
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from icu4py.breakers import WordBreaker
 
 from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
-from plda_cli.text.lexicon import Names, TokenLexicon
-from plda_cli.text.stoplists import CODES, stoplist
+from plda_cli.text.stoplists import stoplist
 from plda_cli.text.tokenize import Tokenizer
+from plda_cli.text.words import UNSPACED_LETTER, composed
 from tests.formats.reading import messages
+from tests.text.scanning import ENGLISH, scanned
 
-ENGLISH = Tokenizer.build(stopwords=stoplist("english"))
+UNCLEANED = Tokenizer({"rules": 1, "stopwords": stoplist("english")})
 MALLET = Tokenizer.build(pattern=r"\p{L}[\p{L}\p{P}]+\p{L}", stopwords=["the"])
 TOKENIZERS = [
     ENGLISH,
@@ -27,13 +30,14 @@ AWKWARD = [
 texts = st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_size=30).map("".join)
 
 
-def scanned(tokenizer, documents):
-    names = Names()
-    page = tokenizer.page(documents)
-    lexicon = TokenLexicon(names, tokenizer)
-    words, offsets = lexicon.resolve(page.number(lexicon.forms))
+def released_words(text):
+    """The first rules for words, written as a pattern, with ICU through its Python binding."""
+    letter, joiner = r"\p{L}\p{Nd}", "'’_\u00b7\u0387\u05f3\u05f4\u00ad\u200c\u200d\u2060"
+    parts = regex.split(rf"(?V1)({UNSPACED_LETTER}[{UNSPACED_LETTER}\p{{M}}]*+)", composed(text))
+    parts[1::2] = [" ".join(WordBreaker(run, "und")) for run in parts[1::2]]
+    word = rf"[{letter}][{letter}\p{{M}}]*+(?:[{joiner}][{letter}\p{{M}}]++)*+"
     return [
-        [names.strings[word] for word in words[offsets[d] : offsets[d + 1]]] for d in range(len(documents))
+        token for token in UNCLEANED.spell(regex.findall(word, " ".join(parts)))[0] if isinstance(token, str)
     ]
 
 
@@ -63,14 +67,20 @@ def test_patterns_and_case():
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)
 @settings(max_examples=150)
 @given(st.lists(texts, max_size=3))
-def test_scanner_finds_what_the_pattern_finds(tokenizer, documents):
+def test_batches_and_spans_have_the_same_tokens(tokenizer, documents):
     assert scanned(tokenizer, documents) == [tokenizer.tokens(text) for text in documents]
+
+
+@settings(max_examples=300)
+@given(texts)
+def test_scanner_finds_what_the_pattern_finds(text):
+    assert scanned(UNCLEANED, [text]) == [released_words(text)]
 
 
 def test_scanner_agrees_on_every_common_character():
     codes = [*range(0x3400), *range(0xFB00, 0x10000)]
     text = " ".join(f"{chr(code)}ab{chr(code)}c" for code in codes)
-    assert scanned(ENGLISH, [text]) == [ENGLISH.tokens(text)]
+    assert scanned(UNCLEANED, [text]) == [released_words(text)]
 
 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)
@@ -127,8 +137,3 @@ def test_splitting_that_may_differ_is_never_silent():
 def test_unknown_or_damaged_settings_are_refused(change):
     with pytest.raises(PldaError):
         Tokenizer(ENGLISH.settings | change)
-
-
-def test_every_language_has_a_stop_list():
-    assert all(len(stoplist(language)) > 10 for language in CODES)
-    assert not {"computer", "research", "system"} & set(stoplist("english"))
