@@ -11,6 +11,7 @@ import numpy as np
 
 from plda_cli.core.arrays import Floats, Int32s, Int64s, row_of_each, spans
 from plda_cli.core.model import Model, Topics
+from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.ranking import ColumnTops, kept_entries
 
 MARKS = 20  # words of a topic; further ones are rare, and differ between fits of the same theme
@@ -104,5 +105,5 @@ def match_models(one: Model, other: Model, least: float = SAME) -> Matching:
 
 def _numbers(known: list[str], names: list[str]) -> Int64s:
     """Where each name stands among the known ones; the others get numbers past those."""
-    numbers = {name: number for number, name in enumerate(known)}
-    return np.array([numbers.get(name, len(known) + at) for at, name in enumerate(names)], np.int64)
+    numbers = numbers_of(names, numbered(known))
+    return np.where(numbers < 0, len(known) + np.arange(len(names)), numbers)

@@ -5,10 +5,11 @@ topics that it does not.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int32s, Int64s, row_of_each
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.log import counted
@@ -43,8 +44,11 @@ FEWEST_SWEEPS = 24  # in fewer, topics have not parted by the first review, and 
 TOKEN_PARTS = 256  # a token is shared among its document's labels in whole parts, so that sums commute
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Earlier(Topics):
-    """An earlier model's topics, as the origin of an update. The groups that it has keep their topics."""
+    """An earlier model's topics, as the origin of an update."""
+
+    old_groups: Int32s  # they keep all their topics, even empty ones
 
 
 def starting_layout(problem: Problem) -> Layout:
@@ -84,7 +88,7 @@ def free_groups(problem: Problem) -> Bools:
     settings, layout = problem.settings, problem.layout
     free = (given_sizes(settings, layout.labels) < 0) | settings.abilities.grows
     if isinstance(problem.origin, Earlier):
-        free[layout.topic_groups[problem.origin.tokens > 0]] = False
+        free[problem.origin.old_groups] = False
     return free
 
 

@@ -84,7 +84,8 @@ def starting_from(model: Model, problem: Problem) -> Problem:
         f" with {counted(problem.vocabulary_size - int((words >= 0).sum()), 'new word')}"
         f" and {counted(len(labels) - len(old.labels) + len(gone), 'new label')}"
     )
-    return replace(problem, layout=layout, origin=Earlier(layout, counts, alpha, model.topics.beta))
+    origin = Earlier(layout, counts, alpha, model.topics.beta, old_groups=groups[groups >= 0])
+    return replace(problem, layout=layout, origin=origin)
 
 
 def _layout(old: Layout, groups: Int32s, problem: Problem) -> Layout:

@@ -69,6 +69,12 @@ def test_topics_that_the_text_lacks_are_merged_away(method):
     assert fitted(uneven(), method=method).layout.sizes == pytest.approx([1, 4, 9, 2], abs=1)
 
 
+def test_given_priors_do_not_change_the_sizes():
+    topics = fitted(uneven(), alpha=0.05, beta=0.001).topics
+    assert topics.layout.sizes.tolist() == fitted(uneven()).layout.sizes.tolist()
+    assert (set(topics.alpha), topics.beta) == ({0.05}, 0.001)
+
+
 @pytest.mark.parametrize("chains", [1, 2])
 @pytest.mark.parametrize(
     ("given", "exact"),

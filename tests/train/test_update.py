@@ -63,6 +63,12 @@ def test_chains_give_an_update_stability_and_leave_its_numbers():
     assert new.topics.stability.mean() > 0.8
 
 
+def test_a_label_whose_topics_were_all_empty_keeps_them():
+    documents = [*rows(), ("silent", "")]
+    old = train(corpus_of(documents), Settings(topics_per_label=3, suggester=False)).model
+    assert updated(replace(old, settings={}), documents).layout.topic_names == old.layout.topic_names
+
+
 def test_a_size_may_grow_but_not_shrink():
     old = first_fit(topics_per_label=2, latent_topics=2)
     new = updated(old, rows(), label_topics={"l2": 4})

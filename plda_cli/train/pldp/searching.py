@@ -47,10 +47,13 @@ class Searching(Sampler, Generic[EngineType]):
         self.refit_interval = self.engine.refit_interval
         self.search = Search(problem, self.pace)
         if not self.search.done and not problem.settings.beta:
-            sizes, words = self.layout.sizes, problem.vocabulary_size
-            heaviest = HEAVIEST_BETA * problem.tokens / max(int(sizes[sizes > 1].sum()), 1)
-            self.beta = min(self.search_beta * min(words, LARGE_VOCABULARY), heaviest) / words
+            self.take_search_beta()
         self.check_memory()
+
+    def take_search_beta(self) -> None:
+        sizes, words = self.layout.sizes, self.problem.vocabulary_size
+        heaviest = HEAVIEST_BETA * self.problem.tokens / max(int(sizes[sizes > 1].sum()), 1)
+        self.beta = min(self.search_beta * min(words, LARGE_VOCABULARY), heaviest) / words
 
     @abstractmethod
     def carry_priors(self, move: Move) -> None:

@@ -22,14 +22,30 @@ class SizedPlda(Searching[Cvb0]):
     search_beta = 0.1
     sampled = False
 
+    def start(self) -> None:
+        """The search has its own priors even if others are given, so that sizes depend on the text alone."""
+        if not self.search.done:
+            self.alpha = np.full(self.layout.num_topics, priors.START_ALPHA)
+            self.take_search_beta()
+        super().start()
+
     def sweep(self, number: int, last: int | None) -> float:
-        searched = not self.search.done
+        was_searching = not self.search.done
         self.review_if_due(number)
-        if searched and self.search.done:
-            self.beta = self.problem.settings.beta or priors.START_BETA
+        if was_searching and self.search.done:
+            self._take_usual_priors()
         # Between reviews, momentum would hurry two copies of a topic into parting their words by chance.
         self.engine.hurries = self.search.stage in (Stage.OPENING, Stage.DONE)
-        return self.engine.sweep(number, last)
+        likelihood = self.engine.sweep(number, last)
+        if not self.search.done and number % self.refit_interval == 0:
+            self._fit_search_alpha()
+        return likelihood
+
+    def _take_usual_priors(self) -> None:
+        settings = self.problem.settings
+        self.beta = settings.beta or priors.START_BETA
+        if not settings.fits_alpha:
+            self.alpha = np.full(self.layout.num_topics, settings.alpha or priors.START_ALPHA)
 
     def sweeps_left(self, curve: list[float]) -> int | None:
         since = [value / EASIER for value in curve[self.search.reviewed :]]
@@ -38,7 +54,8 @@ class SizedPlda(Searching[Cvb0]):
     def refit_alpha(self) -> None:
         if self.search.done:
             self.engine.refit_alpha()
-            return
+
+    def _fit_search_alpha(self) -> None:
         problem, layout = self.problem, self.layout
         sums = priors.document_sums(problem, layout, self.alpha)
         alpha = priors.fit_alpha(layout, self.engine.expected_tables(), sums, symmetric=False)
@@ -49,7 +66,7 @@ class SizedPlda(Searching[Cvb0]):
         self.alpha = priors.tidy(alpha * capped[layout.topic_groups] / masses[layout.topic_groups])
 
     def carry_priors(self, move: Move) -> None:
-        if self.problem.settings.fits_alpha:
+        if self.problem.settings.fits_alpha or not self.search.done:
             self.alpha = priors.tidy(move.carry(self.alpha))
         else:
             self.alpha = np.full(move.layout.num_topics, self.alpha[0])
