@@ -9,6 +9,7 @@ import numpy as np
 from plda_cli._kernels import foldin
 from plda_cli.core.arrays import Bools, Floats, Int32s, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.model import COUNT_UNIT, Model, Topics
+from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.answers import Attribution
 from plda_cli.infer.documents import Documents
@@ -19,6 +20,7 @@ from plda_cli.infer.suggestions import Suggest, Suggestions
 WITHIN_LABELS = (100, 1e-3, 0.0)
 SEARCH = (12, 1e-2, 0.03)  # over all labels, where a strong prior settles most of it at once
 PRIOR_TOKENS = 100  # a search's prior weighs as much as the document's tokens, up to so many
+OWN_SHARE = 0.005  # a topic with less of a training document holds next to none of its words
 UNFITTED = 1e-100  # scales the share of a label that is only ranked
 ALPHA_RANGE = (1e-8, 1e12)  # with LEAST_PROBABILITY, keeps every product within float32
 LEAST_PROBABILITY = 1e-20
@@ -129,6 +131,7 @@ class FoldIn:
             return None
         trained = replace(documents.select(documents.trained), trained=None)
         theta = self._fit(trained, np.zeros(len(trained), bool)).theta
+        theta = kept_entries(theta, theta.values >= OWN_SHARE)
         return theta.offsets[offsets_of(documents.trained)], theta.columns, theta.values, self._steps
 
     def _searched(self, documents: Documents) -> Bools:
