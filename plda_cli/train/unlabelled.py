@@ -28,10 +28,11 @@ def settle_labels(
     corpus: Corpus, settings: Settings, threads: Threads, cluster: Cluster, audit: bool = False
 ) -> tuple[Corpus, Labelling]:
     """The corpus comes back with the model's labels, which ascend in each document."""
+    has_own, seen = corpus.label_counts > 0, None
     if settings.seed_words:
         from plda_cli.train.suggester.seeds import with_seeded_labels
 
-        corpus = with_seeded_labels(corpus, settings.seed_words, cluster)
+        corpus, seen = with_seeded_labels(corpus, settings.seed_words, cluster)
     never_labelled = corpus.label_counts == 0  # as opposed to those that lose their labels to an option
     corpus = with_chosen_labels(corpus, settings, cluster)
     if not corpus.label_names:
@@ -43,10 +44,12 @@ def settle_labels(
     if settings.abilities.suggests and (settings.suggester or guesses or audit):
         from plda_cli.train.suggester.fit import fit_suggester
 
-        if fitted := fit_suggester(corpus, ~in_doubt, settings, threads, cluster):
-            opened = _guessed(corpus, in_doubt, fitted.guesses(in_doubt), cluster) if guesses else None
+        shown = corpus if seen is None else corpus.keeping_tokens(seen)
+        if fitted := fit_suggester(shown, ~in_doubt, settings, threads, cluster):
             labelling = Labelling(
-                opened, fitted.suggester if settings.suggester else None, fitted.audit() if audit else None
+                _guessed(corpus, in_doubt, fitted.guesses(in_doubt), cluster) if guesses else None,
+                fitted.suggester if settings.suggester else None,
+                fitted.audit(has_own | never_labelled) if audit else None,
             )
     if settings.unlabeled == "all" and (count := _total(corpus.label_counts == 0, cluster)):
         log.info(f"{counted(count, 'document')} with no label may use every label")

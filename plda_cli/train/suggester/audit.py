@@ -1,6 +1,6 @@
 """Labels that are probably wrong or missing, judged by fits that did not see the document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -21,7 +21,7 @@ JUDGED_FROM = 5  # documents; a rarer label looks wrong wherever it is
 def doubts_of(
     suggester: Suggester,
     corpus: Corpus,
-    judged: Iterator[tuple[Int64s, SparseRows]],
+    judged: Iterable[tuple[Int64s, SparseRows]],
     cluster: Cluster,
     most: int | None = None,
 ) -> list[Doubt]:

@@ -21,7 +21,7 @@ from plda_cli.infer.terms import Terms, stemmer_for
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester.audit import doubts_of
 from plda_cli.train.suggester.features import choose_features, tokenised
-from plda_cli.train.suggester.guessing import learn_from_unlabelled
+from plda_cli.train.suggester.guessing import learn_from_unlabelled, strangers_in
 from plda_cli.train.suggester.sample import carried_labels, draw_sample
 from plda_cli.train.suggester.study import Study, Verdict
 
@@ -37,22 +37,26 @@ class Fitted:
     corpus: Corpus
     terms: Terms
     held_out: tuple[Int64s, SparseRows]  # the rows that it learned from, and their probabilities without that
+    strangers: Int64s  # unlabelled rows that are about none of the labels
     threads: Threads
     cluster: Cluster
 
     def guesses(self, documents: Bools) -> SparseRows:
         """A row for each of these documents, with the labels that it probably has."""
-        cut, worded = min(self.suggester.cut, GUESSED_FROM), self.corpus.lengths > 0
+        cut, fitting = min(self.suggester.cut, GUESSED_FROM), self.corpus.lengths > 0
+        fitting[self.strangers] = False
         parts = [
-            kept_entries(found, (found.values >= cut) & worded[rows][row_of_each(found.offsets)])
+            kept_entries(found, (found.values >= cut) & fitting[rows][row_of_each(found.offsets)])
             for rows, found in self._scored(np.flatnonzero(documents))
         ]
         return stacked(parts, len(self.corpus.label_names))
 
-    def audit(self) -> list[Doubt]:
-        unseen = self.corpus.lengths > 0
-        unseen[self.held_out[0]] = False
-        judged = chain([self.held_out], self._scored(np.flatnonzero(unseen)))
+    def audit(self, documents: Bools) -> list[Doubt]:
+        """The doubts about these documents."""
+        rows, probabilities = self.held_out
+        unseen, kept = documents & (self.corpus.lengths > 0), np.flatnonzero(documents[rows])
+        unseen[rows] = unseen[self.strangers] = False
+        judged = chain([(rows[kept], rows_of(probabilities, kept))], self._scored(np.flatnonzero(unseen)))
         return doubts_of(self.suggester, self.corpus, judged, self.cluster)
 
     def _scored(self, rows: Int64s) -> Iterator[tuple[Int64s, SparseRows]]:
@@ -80,19 +84,24 @@ def fit_suggester(
     index = FeatureIndex(features)
     study = Study(sample, index.matrix(described), index, settings.random_seed, threads)
     verdict = study.judge(study.lessons)
+    strangers = np.zeros(len(sample.known), bool)
     if not sample.known.all():
-        study, verdict = learn_from_unlabelled(study, verdict, bool(settings.seed_words))
+        # Seed words mark their documents out from all others, which would then look like strangers.
+        strangers = strangers if settings.seed_words else strangers_in(study, verdict.weights)
+        study, verdict = learn_from_unlabelled(study, verdict, strangers)
     saw_most = 2 * len(verdict.rows) > sum(cluster.each(int((known & (corpus.lengths > 0)).sum())))
     unlearners = study.unlearners(verdict) if saw_most else ()
     scores = {} if settings.seed_words else _scores(study, verdict)  # finding the seeds again is no feat
     rule = study.candidates, verdict.cut, study.never_none
     suggester = Suggester(features, verdict.weights[-1], verdict.combiner, unlearners, *rule, scores)
 
-    rows = sample.numbers[verdict.rows] - first
-    own = np.flatnonzero((rows >= 0) & (rows < len(corpus)))
-    held_out = rows[own], rows_of(verdict.probabilities, own)
-    doubts = doubts_of(suggester, corpus, iter([held_out]), cluster, KEPT_DOUBTS)
-    return Fitted(replace(suggester, doubts=doubts), corpus, terms, held_out, threads, cluster)
+    rows = sample.numbers - first
+    is_own = (rows >= 0) & (rows < len(corpus))
+    own = np.flatnonzero(is_own[verdict.rows])
+    held_out = rows[verdict.rows[own]], rows_of(verdict.probabilities, own)
+    if not settings.seed_words:
+        suggester = replace(suggester, doubts=doubts_of(suggester, corpus, [held_out], cluster, KEPT_DOUBTS))
+    return Fitted(suggester, corpus, terms, held_out, rows[is_own & strangers], threads, cluster)
 
 
 def _scores(study: Study, verdict: Verdict) -> dict[str, float]:

@@ -17,13 +17,11 @@ from plda_cli.train.suggester.weights import Lesson
 
 WORTH_LEARNING = 0.25  # unlabelled documents for each labelled one; fewer change no ranking
 FEWEST_COMPARED = 10  # labelled documents, which show how one that has a label scores
-ROUNDS = 1
 
 
-def learn_from_unlabelled(study: Study, verdict: Verdict, seeded: bool) -> tuple[Study, Verdict]:
-    """Seed words mark their documents out from the rest, so those can judge neither scope nor gain."""
+def learn_from_unlabelled(study: Study, verdict: Verdict, strangers: Bools) -> tuple[Study, Verdict]:
+    """One round of learning from its own guesses, if held-out documents gain by it. More add nothing."""
     sample = study.sample
-    strangers = np.zeros(len(sample.known), bool) if seeded else _strangers(study, verdict.weights)
     rows = np.flatnonzero(~sample.known & ~strangers)
     if strangers.any():
         # As large a share of them as of the others is taken as known, to get the chance of no label right.
@@ -32,20 +30,9 @@ def learn_from_unlabelled(study: Study, verdict: Verdict, seeded: bool) -> tuple
         verdict = study.judge(study.lessons)
     if len(rows) < WORTH_LEARNING * sample.known.sum():
         return study, verdict
-    taught = verdict
-    for _ in range(ROUNDS):
-        lessons = [
-            _with_guesses(
-                study,
-                Lesson(lesson.chosen | strangers & ~study.sample.known, lesson.labels),
-                weights,
-                taught,
-                rows,
-            )
-            for lesson, weights in zip(study.lessons, taught.weights, strict=True)
-        ]
-        taught = study.judge(lessons)
-    return study, taught if seeded or taught.r_precision >= verdict.r_precision else verdict
+    folds = zip(study.lessons, verdict.weights, strict=True)
+    taught = study.judge([_with_guesses(study, lesson, weights, verdict, rows) for lesson, weights in folds])
+    return study, taught if taught.r_precision >= verdict.r_precision else verdict
 
 
 def _spread(flags: Bools, rate: float) -> Bools:
@@ -63,7 +50,7 @@ def _with_guesses(study: Study, lesson: Lesson, weights: Weights, verdict: Verdi
     return Lesson(chosen, rows_of(stacked([lesson.labels, guesses], study.width), places))
 
 
-def _strangers(study: Study, weights: list[Weights]) -> Bools:
+def strangers_in(study: Study, weights: list[Weights]) -> Bools:
     """The unlabelled documents that more likely than not have none of the labels.
 
     The others score as held-out labelled documents do, so these show as an excess of low scores.
@@ -85,11 +72,10 @@ def _strangers(study: Study, weights: list[Weights]) -> Bools:
     # More than the standard error of the gain, most of which comes from having few labelled documents.
     if gains[last] <= 3 * np.sqrt(alike_below[last] * (0.25 + alike / len(usual))):
         return none
-    # The labelled documents may just be of another time or source, so count only those that also fit no label.
-    misfits = np.count_nonzero(fit[~sample.known] < 0) - np.count_nonzero(fit[~sample.known] >= 0)
-    return np.asarray(
-        ~sample.known & (scores < np.append(others, np.inf)[max(min(last + 1, misfits), 0)]) & (fit < 0)
-    )
+    # The labelled documents may just be of another time or source, so count only those that fit no label too.
+    misfits = 2 * int(np.count_nonzero(fit[~sample.known] < 0)) - len(others)
+    bar = np.append(others, np.inf)[max(min(last + 1, misfits), 0)]
+    return np.asarray(~sample.known & (scores < bar) & (fit < 0))
 
 
 def _held_out_best(study: Study, weights: list[Weights], usual: Bools) -> Floats:

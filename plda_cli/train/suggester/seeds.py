@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from plda_cli.core.arrays import offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Int64s, offsets_of, row_of_each
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
@@ -15,18 +15,27 @@ from plda_cli.infer.terms import stemmer_for
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.stem import stems_of
 from plda_cli.train.suggester.features import tokenised
+from plda_cli.train.suggester.sample import even_lots
 
+HIDDEN = 0.5  # the share of documents in which the suggester does not see the seeds
 SECOND_FROM = 0.75  # of the first label's seed tokens in the document; a stray word makes no label
 
 
-def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Cluster) -> Corpus:
-    """A seed matches any word with its stem, unless a negation comes right before that word."""
+def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Cluster) -> tuple[Corpus, Bools]:
+    """A seed matches any word with its stem, unless a negation comes right before that word.
+
+    Also returns the tokens that the suggester should see. The seeds are hidden in some documents, or it would
+    learn nothing else, and be far too sure of the documents that have none.
+    """
     carried = dict.fromkeys(name for names in cluster.each(corpus.label_names) for name in names)
     spellings = LabelSpellings(carried).spell(seeds)
     names = list(dict.fromkeys([*corpus.label_names, *spellings]))
     words = [word for own in seeds.values() for word in own]
     owners = np.repeat(numbers_of(spellings, numbered(names)), list(map(len, seeds.values())))
-    documents, matches = _matches(corpus, words)
+    places, matches = _matches(corpus, words)
+    documents = np.searchsorted(corpus.word_offsets, places, "right") - 1
+    first, seen = sum(list(cluster.each(len(corpus)))[: cluster.rank]), np.ones(len(corpus.words), bool)
+    seen[places[even_lots(first + documents) < HIDDEN]] = False
 
     found = cluster.sum(np.bincount(matches, minlength=len(words)))
     if missed := [word for word, count in zip(words, found.tolist(), strict=True) if not count]:
@@ -46,11 +55,11 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
     pairs = np.concatenate([row_of_each(corpus.label_offsets).astype(np.int64) << 32 | corpus.labels, pairs])
     pairs.sort()
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(corpus)))
-    return replace(corpus, label_names=names, labels=pairs.astype(np.int32), label_offsets=offsets)
+    return replace(corpus, label_names=names, labels=pairs.astype(np.int32), label_offsets=offsets), seen
 
 
-def _matches(corpus: Corpus, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The unlabelled document and the word of every match. A word of several tokens needs them in a row."""
+def _matches(corpus: Corpus, words: list[str]) -> tuple[Int64s, Int64s]:
+    """The first token and the word of each match in an unlabelled document. A word may have several tokens."""
     stemmer, seeds = stemmer_for(corpus.tokenizer), tokenised(words, corpus)
     seed_stems = stems_of(seeds.vocabulary, stemmer)
     numbers = numbered(dict.fromkeys(seed_stems))
@@ -61,11 +70,11 @@ def _matches(corpus: Corpus, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     usable = corpus.label_counts[rows] == 0
     if corpus.context:
         usable &= corpus.context.marks[places] >> 2 != 1
-    documents = []
+    found = []
     for start, stop in zip(seeds.word_offsets[:-1], seeds.word_offsets[1:], strict=True):
         own = np.flatnonzero(usable & (firsts == wanted[start]) if stop > start else [])
         own = own[places[own] + (stop - start) <= corpus.word_offsets[rows[own] + 1]]
         for step in range(1, stop - start):
             own = own[stems[corpus.words[places[own] + step]] == wanted[start + step]]
-        documents.append(rows[own])
-    return np.concatenate(documents), np.repeat(np.arange(len(words)), list(map(len, documents)))
+        found.append(places[own])
+    return np.concatenate(found), np.repeat(np.arange(len(words)), list(map(len, found)))
