@@ -61,4 +61,4 @@ class Suggester:
     scores: dict[str, float] = field(
         default_factory=dict
     )  # on held-out training documents, if there were any
-    doubts: list[Doubt] = field(default_factory=list)  # the first rows of the audit
+    doubts: list[Doubt] = field(default_factory=list)  # the audit's first rows of each kind

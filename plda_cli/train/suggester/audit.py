@@ -4,53 +4,55 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Int64s, row_of_each
+from plda_cli.core.arrays import Floats, Int64s, row_of_each
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.ranking import rows_of
 from plda_cli.core.sparse import SparseRows
-from plda_cli.core.suggester import Doubt, Suggester
+from plda_cli.core.suggester import Doubt
 from plda_cli.infer.agreement import among
 from plda_cli.train.suggester.sample import carried_labels
 
-WRONG_BELOW = 0.1  # where people tag sparingly, many right labels have a probability well under a half
+WRONG_BELOW = 0.2  # of the label's usual probability where it is carried, which may itself be low
 MISSING_FROM = 0.5
-JUDGED_FROM = 5  # documents; a rarer label looks wrong wherever it is
+RECALLED_FROM = 0.05  # a label whose usual probability is lower looks wrong wherever it is, and is not judged
+FEW = 2  # documents with probability 0 that are added to each label's, so that one lucky hit is not usual
+
+
+def bars_of(probabilities: SparseRows, carried: SparseRows) -> Floats:
+    """For each label, the probability below which carrying it is probably wrong."""
+    sums = np.bincount(
+        probabilities.columns, probabilities.values * among(probabilities, carried), carried.width
+    )
+    usual = sums / (np.bincount(carried.columns, minlength=carried.width) + FEW)
+    return np.where(usual >= RECALLED_FROM, WRONG_BELOW * usual, 0)
 
 
 def doubts_of(
-    suggester: Suggester,
-    corpus: Corpus,
     judged: Iterable[tuple[Int64s, SparseRows]],
+    bars: Floats,
+    corpus: Corpus,
     cluster: Cluster,
     most: int | None = None,
 ) -> list[Doubt]:
-    """The most doubtful first, on every rank. `judged` has rows of this rank, and their probabilities."""
-    first = sum(list(cluster.each(len(corpus)))[: cluster.rank])
-    labels, common = carried_labels(corpus), suggester.weights.label_documents >= JUDGED_FROM
-    found: list[tuple[int, int, int, Doubt]] = []
-    for rows, probabilities in judged:
-        carried: Bools = among(probabilities, rows_of(labels, rows))
-        values, columns = probabilities.values, probabilities.columns
-        listed = np.flatnonzero(
-            np.where(carried, (values < WRONG_BELOW) & common[columns], values >= MISSING_FROM)
-        )
-        millionths = np.rint(values[listed] * 1e6).astype(np.int64)
-        trust, places = (
-            np.where(carried[listed], millionths, 10**6 - millionths),
-            rows[row_of_each(probabilities.offsets)[listed]],
-        )
-        kept = np.lexsort((columns[listed], places, trust))[:most]
-        cells = trust, places, columns[listed], carried[listed], millionths / 1e6
-        found += (
-            (
-                order,
-                first + row,
-                label,
-                Doubt(corpus.ids[row], corpus.label_names[label], is_carried, probability),
+    """The most doubtful first, on every rank: up to `most` wrong labels, and as many missing ones.
+
+    `judged` has rows of this rank's corpus, and their probabilities.
+    """
+    first, labels = sum(list(cluster.each(len(corpus)))[: cluster.rank]), carried_labels(corpus)
+    ranked: list[tuple[float, int, Doubt]] = []
+    for rows, found in judged:
+        carried, places = among(found, rows_of(labels, rows)), rows[row_of_each(found.offsets)]
+        values = found.values.round(6)
+        trust = np.where(carried, values, 1 - values)
+        for flags in carried & (values < bars[found.columns]), ~carried & (values >= MISSING_FROM):
+            listed = np.flatnonzero(flags)
+            listed = listed[np.lexsort((places[listed], trust[listed]))[:most]]
+            cells = (cell[listed].tolist() for cell in (trust, places, found.columns, carried, values))
+            ranked += (
+                (order, first + row, Doubt(corpus.ids[row], corpus.label_names[label], *rest))
+                for order, row, label, *rest in zip(*cells, strict=True)
             )
-            for order, row, label, is_carried, probability in zip(
-                *(cell[kept].tolist() for cell in cells), strict=True
-            )
-        )
-    return [doubt for *_, doubt in sorted(each for share in cluster.each(found) for each in share)[:most]]
+    every = sorted(each for share in cluster.each(ranked) for each in share)
+    kinds = ([each for each in every if each[2].carried == is_carried][:most] for is_carried in (True, False))
+    return [doubt for _, _, doubt in sorted(each for kind in kinds for each in kind)]

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.ranking import kept_entries, rows_of
@@ -19,14 +19,14 @@ from plda_cli.infer.documents import ranges_of
 from plda_cli.infer.suggestions import FeatureIndex, Suggest
 from plda_cli.infer.terms import Terms, stemmer_for
 from plda_cli.train.settings import Settings
-from plda_cli.train.suggester.audit import doubts_of
+from plda_cli.train.suggester.audit import bars_of, doubts_of
 from plda_cli.train.suggester.features import choose_features, tokenised
 from plda_cli.train.suggester.guessing import learn_from_unlabelled, strangers_in
 from plda_cli.train.suggester.sample import carried_labels, draw_sample
 from plda_cli.train.suggester.study import Study, Verdict
 
 GUESSED_FROM = 0.3  # a guess only opens a label, and the topics still decide how much of it is used
-KEPT_DOUBTS = 50
+KEPT_DOUBTS = 25  # of each kind, for the report
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,7 @@ class Fitted:
     corpus: Corpus
     terms: Terms
     held_out: tuple[Int64s, SparseRows]  # the rows that it learned from, and their probabilities without that
+    bars: Floats  # below which a carried label is doubtful
     strangers: Int64s  # unlabelled rows that are about none of the labels
     threads: Threads
     cluster: Cluster
@@ -57,7 +58,7 @@ class Fitted:
         unseen, kept = documents & (self.corpus.lengths > 0), np.flatnonzero(documents[rows])
         unseen[rows] = unseen[self.strangers] = False
         judged = chain([(rows[kept], rows_of(probabilities, kept))], self._scored(np.flatnonzero(unseen)))
-        return doubts_of(self.suggester, self.corpus, judged, self.cluster)
+        return doubts_of(judged, self.bars, self.corpus, self.cluster)
 
     def _scored(self, rows: Int64s) -> Iterator[tuple[Int64s, SparseRows]]:
         suggest, labels = Suggest(self.suggester, []), carried_labels(self.corpus)
@@ -99,9 +100,10 @@ def fit_suggester(
     is_own = (rows >= 0) & (rows < len(corpus))
     own = np.flatnonzero(is_own[verdict.rows])
     held_out = rows[verdict.rows[own]], rows_of(verdict.probabilities, own)
+    bars = bars_of(verdict.probabilities, rows_of(sample.labels, verdict.rows))
     if not settings.seed_words:
-        suggester = replace(suggester, doubts=doubts_of(suggester, corpus, [held_out], cluster, KEPT_DOUBTS))
-    return Fitted(suggester, corpus, terms, held_out, rows[is_own & strangers], threads, cluster)
+        suggester = replace(suggester, doubts=doubts_of([held_out], bars, corpus, cluster, KEPT_DOUBTS))
+    return Fitted(suggester, corpus, terms, held_out, bars, rows[is_own & strangers], threads, cluster)
 
 
 def _scores(study: Study, verdict: Verdict) -> dict[str, float]:

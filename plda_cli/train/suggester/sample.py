@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
@@ -15,12 +14,12 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.agreement import label_sets
 from plda_cli.infer.terms import Described, Terms
 from plda_cli.train.labels import label_documents
+from plda_cli.train.twins import dealt_into_folds, twin_keys
 
 MOST_TOKENS = 12_000_000  # keeps the fit under 1 GiB; the gain from more is a fraction of a point
 DOCUMENT_TOKENS = 60  # what a document costs beside its own tokens, for its candidates
 LABEL_DOCUMENTS = 50  # a sample keeps about so many documents of each label, or all that it has
 UNLABELLED_SHARE = 0.25  # of MOST_TOKENS, since each fold learns from these again and again
-CHUNKS = "document"  # the column that says which document a chunk was cut from
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ def draw_sample(
     corpus: Corpus, terms: Terms, known: Bools, first: int, cluster: Cluster
 ) -> tuple[Sample, Described]:
     """`first` is the number of this rank's first document."""
-    labels, twins = carried_labels(corpus), _hashes(corpus, terms)
+    labels, twins = carried_labels(corpus), twin_keys(corpus, terms.word_keys()[:, 0].astype(np.int64))
     costs = (corpus.lengths + DOCUMENT_TOKENS) * (corpus.lengths > 0)
     totals = cluster.sum(np.array([costs[known].sum(), costs[~known].sum()]))
     rates = np.array([1, UNLABELLED_SHARE]) * MOST_TOKENS / np.maximum(totals, 1)
@@ -83,26 +82,8 @@ def _rates_of_rare(labels: SparseRows, costs: Int64s, counts: Int64s, cluster: C
     return np.asarray(rates * min(1, MOST_TOKENS / 2 / max(cost, 1)))
 
 
-def _hashes(corpus: Corpus, terms: Terms) -> Int64s:
-    if CHUNKS in corpus.columns and all("#" in name for name in corpus.ids[:1]):
-        cells = corpus.columns[CHUNKS]
-        return np.array([crc32(cell.encode(errors="surrogatepass")) for cell in cells], np.int64)
-    sums = np.zeros(len(corpus), np.int64)
-    stems = terms.word_keys()[:, 0].astype(np.int64)
-    for start in range(0, len(corpus), 4096):
-        offsets = corpus.word_offsets[start : start + 4097]
-        running = offsets_of(stems[corpus.words[offsets[0] : offsets[-1]]])
-        sums[start : start + 4096] = np.diff(running[offsets - offsets[0]])
-    return sums
-
-
 def folds_of(sample: Sample, folds: int, seed: int) -> Int64s:
     """Each document's fold. Twins share one, and each label is spread over all."""
-    _, firsts, places = np.unique(sample.twins, return_index=True, return_inverse=True)
     counts = np.bincount(sample.labels.columns, minlength=sample.labels.width)
-    strata = rarest(sample.labels, counts * len(counts) + np.arange(len(counts)))[firsts]
-    dealt = np.empty(len(firsts), np.int64)
-    dealt[np.lexsort((np.random.PCG64(seed).random_raw(len(firsts)), strata))] = (
-        np.arange(len(firsts)) % folds
-    )
-    return dealt[places]
+    strata = rarest(sample.labels, counts * len(counts) + np.arange(len(counts)))
+    return dealt_into_folds(sample.twins, strata, folds, seed)

@@ -44,14 +44,20 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
     most = np.zeros(len(corpus))
     np.maximum.at(most, pairs >> 32, hits)
     pairs = pairs[hits >= SECOND_FROM * most[pairs >> 32]]
-    sizes = cluster.sum(np.bincount(pairs & 0xFFFFFFFF, minlength=len(names))[numbers_of(spellings, numbered(names))])
-    if empty := [name for name, size in zip(spellings, sizes.tolist(), strict=True) if not size and name not in carried]:
+    sizes = cluster.sum(
+        np.bincount(pairs & 0xFFFFFFFF, minlength=len(names))[numbers_of(spellings, numbered(names))]
+    )
+    if empty := [
+        name for name, size in zip(spellings, sizes.tolist(), strict=True) if not size and name not in carried
+    ]:
         raise PldaError(
             f"{spelled('seed_words')} finds no document for {', '.join(map(repr, empty))};"
             " give words that the documents use, or leave the label out"
         )
     matched = sum(cluster.each(int(np.count_nonzero(most))))
-    log.info(f"seed words label {counted(matched, 'document')}: {sizes.min():,} to {sizes.max():,} for each label")
+    log.info(
+        f"seed words label {counted(matched, 'document')}: {sizes.min():,} to {sizes.max():,} for each label"
+    )
     pairs = np.concatenate([row_of_each(corpus.label_offsets).astype(np.int64) << 32 | corpus.labels, pairs])
     pairs.sort()
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(corpus)))
@@ -59,7 +65,7 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
 
 
 def _matches(corpus: Corpus, words: list[str]) -> tuple[Int64s, Int64s]:
-    """The first token and the word of each match in an unlabelled document. A word may have several tokens."""
+    """The first token and the word of each match in unlabelled text. A word may have several tokens."""
     stemmer, seeds = stemmer_for(corpus.tokenizer), tokenised(words, corpus)
     seed_stems = stems_of(seeds.vocabulary, stemmer)
     numbers = numbered(dict.fromkeys(seed_stems))
