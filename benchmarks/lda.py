@@ -94,8 +94,8 @@ def two_threads(name: str) -> None:
     sweeps = max(5, 20_000_000 // len(corpus.words))
     for model, options in (
         ("PLDA 8 + 8", {"topics_per_label": 8, "latent_topics": 8}),
-        ("LDA 100", {"kind": "lda", "latent_topics": 100}),
-        ("LDA 1000", {"kind": "lda", "latent_topics": 1000}),
+        ("LDA 100", {"kind": "lda", "num_topics": 100}),
+        ("LDA 1000", {"kind": "lda", "num_topics": 1000}),
     ):
         two, one = (np.median(gibbs_sweeps(corpus, sweeps, threads, **options)) for threads in (2, 1))
         show(f"{model}, {name}: median sweep, 2 threads against 1", two, one, "ns/token", 1.6)

@@ -8,7 +8,8 @@ commutes, so no order of visits, and no number of threads or ranks, can change a
 
 import numpy as np
 
-from lanewise cimport positive_part
+from lanewise cimport greater, lesser, positive_part
+from libc.string cimport memset
 from scalars cimport i32, i64, u8, u16, u32
 from simd cimport (
     LANES,
@@ -31,7 +32,9 @@ from simd cimport (
     to_floats,
     truncated,
 )
-from tile cimport ROW, Tile, record_fields
+from tile cimport BATCH, PLACE_BITS, ROW, Cut, Tile, begins_run, lowest_lane, offer, place_in, tokens_in
+
+from plda_cli.core.arrays import aligned_zeros
 
 cdef extern from "<sched.h>" nogil:
     int sched_yield()
@@ -41,277 +44,189 @@ cdef extern from * nogil:
     i64 __sync_lock_test_and_set(i64* lock, i64 value)
     void __sync_lock_release(i64* lock)
 
-cdef enum:
-    BATCH = 32  # entries that are weighed, then normalised, then added, so that no long chain of waits forms
-    AHEAD = 64  # lines between a prefetch and its use
-    STREAM_AHEAD = 2048  # responsibilities, likewise
-    LOG_UNIT = 65536
-
-LOG_FIXED_POINT = LOG_UNIT
-BATCH_ENTRIES = BATCH
-
+# What one thread works with.
 ctypedef struct Work:
     float* table
-    float* documents  # three rows for each document of the tile: n_dk + alpha, n_k + V beta, the new n_dk
+    const i64* cell_offsets
+    const i32* cell_labels
+    const u32* first_lane
+    const i64* first_topic
+    i64 latent, latent_lines
+    i64 padding  # the topic, one past the last, of lanes that stand for none; its alpha of 0 turns them off
+    const float* floors  # alpha / (n_k + V beta) of each topic
+    float scale, beta
+    bint damped  # whether responsibilities move only half way
+    float* documents  # the tile's lines
     float* weights  # of one batch
-    float scale
-    i64 latent_lines
+    # Only for listed documents:
+    const i32* tile_topics
+    u32* places  # where in its word's lines each weight's count is
+    u32* place_of  # the same for each topic of `found_word`
+    i64 found_word
+    bint has_scouts
+    i64* first_candidate  # of each document of the tile; only scouts have any
+    i32* candidates
+    i32* scores
+    u8* is_listed
 
-ctypedef struct Shape:
-    i64 latent, wide, narrow  # lines
+include "momentum.pxi"
+include "lists.pxi"
+include "entries.pxi"
+
+LOG_FIXED_POINT = LOG_UNIT
 
 
-cdef inline floats look_ahead(floats counts, float* earlier, float momentum, float scale) noexcept nogil:
-    """Nesterov's step: the counts plus a part of their last change. They become the earlier ones.
+cdef class Worker:
+    """One thread's part of the sweeps.
 
-    No count moves by more than half of its excess over one token. Further down, it might not hold a token's
-    own share; further up, rare words would feed on their own last change and never settle.
+    A thread takes whole tiles, so their documents are its own. Words are cut into groups, each with a lock,
+    so their lines are its own too, and nothing is copied.
     """
-    cdef floats step = (counts - load(earlier)) * splat(momentum)
-    cdef floats slack = positive_part(counts - splat(scale)) * splat(0.5)
-    store(earlier, counts)
-    return counts - slack + positive_part(slack + slack - positive_part(slack - step))
 
+    cdef Work work
+    cdef list arrays  # that `work` points into
+    cdef const i64[:, ::1] tiles
+    cdef const i64[:, :, ::1] cuts
+    cdef const i64[::1] order, label_offsets
+    cdef const i32[::1] labels
+    cdef i32[::1] lane_topics, lane_counts
+    cdef float[::1] lanes_ahead
+    cdef u16[::1] responsibilities
+    cdef u8[::1] visited
+    cdef i64 first_stored, first_document
 
-cdef inline float* wide_line(float* word, const u32* record, i64 line, Shape shape) noexcept nogil:
-    if line < shape.latent:
-        return word + line * ROW
-    return word + <i64>(<const u16*>(record + 2))[line - shape.latent] * ROW
+    def __init__(self, tiles, problem, table, responsibilities, lane_counts, lanes_ahead):
+        cells, corpus, topics = tiles.cells, problem.corpus, tiles.layout.num_topics
+        self.tiles, self.cuts, self.order = tiles.descriptions, tiles.cuts, tiles.order
+        self.labels, self.label_offsets = corpus.labels, corpus.label_offsets
+        self.lane_topics, self.lane_counts, self.lanes_ahead = tiles.lane_topics, lane_counts, lanes_ahead
+        self.responsibilities, self.first_stored = responsibilities, tiles.first_stored_group
+        self.first_document, self.visited = problem.first_document, np.empty(tiles.groups, np.uint8)
+        self.arrays = [tiles]
+        cdef Work* work = &self.work
+        work.table, work.first_topic = <float*>self.hold(table), <i64*>self.hold(cells.first_topic)
+        work.cell_offsets, work.cell_labels = <i64*>self.hold(cells.offsets), <i32*>self.hold(cells.labels)
+        work.first_lane = <u32*>self.hold(cells.first_lane)
+        work.latent, work.latent_lines, work.padding = tiles.layout.latent, cells.latent_lines, topics
+        work.documents = <float*>self.room(DOCUMENT_LINE // LANES * tiles.most_lanes)
+        work.weights = <float*>self.room(BATCH * tiles.widest)
+        work.places = <u32*>self.room(BATCH * tiles.widest)
+        work.place_of, work.is_listed = <u32*>self.room(topics + LANES), <u8*>self.room(topics + 1)
+        work.first_candidate = <i64*>self.room(2 * ((1 << PLACE_BITS) + 1))
+        work.candidates = <i32*>self.room(tiles.most_candidates)
+        work.scores = <i32*>self.room(tiles.most_candidates)
+        find_group(work, work.latent, 0)
+        work.found_word = -1
 
+    cdef void* hold(self, array) except? NULL:
+        self.arrays.append(np.asarray(array))
+        return <void*><size_t>np.asarray(array).ctypes.data
 
-cdef inline const u32* narrow_places(const u32* record, i64 line, Shape shape) noexcept nogil:
-    return record + record_fields(shape.wide, line - shape.latent - shape.wide)
+    cdef void* room(self, i64 numbers) except? NULL:
+        return self.hold(aligned_zeros(numbers, np.int32))
 
+    def sweep(
+        self,
+        const float[::1] floors,
+        const float[::1] inverses,
+        float beta,
+        float momentum,
+        float scale,
+        bint damped,
+        i64 scout_interval,
+        i64 scout_turn,
+        i64[::1] turns,
+        i64 first_group,
+    ):
+        """Returns this thread's sums of each topic's count, and last of the log weights.
 
-cdef inline floats word_counts(float* word, const u32* record, i64 line, Shape shape) noexcept nogil:
-    if shape.narrow == 0 or line < shape.latent + shape.wide:
-        return load(wide_line(word, record, line, shape))
-    return gather(word, narrow_places(record, line, shape))
+        Threads count off the tiles in `turns[0]`; the locks follow, a cache line apart. A document scouts
+        if its number leaves `scout_turn` when divided by the interval.
+        """
+        result = np.zeros(self.work.padding + 2, np.int64)
+        cdef i64[::1] sums = result
+        cdef Work work = self.work
+        cdef const Tile* tile
+        cdef i64 number, log_sum = 0
+        work.floors, work.beta, work.scale, work.damped = &floors[0], beta, scale, damped
+        with nogil:
+            while True:
+                number = __sync_fetch_and_add(&turns[0], 1)
+                if number >= self.tiles.shape[0]:
+                    break
+                tile = <const Tile*>&self.tiles[number, 0]
+                self.load_documents(&work, tile, &inverses[0], momentum)
+                work.has_scouts = tile.listed and self.enlist_scouts(&work, tile, scout_interval, scout_turn)
+                log_sum += self.update_groups(&work, tile, <Cut*>&self.cuts[number, 0, 0], &turns[0], first_group)
+                self.store_documents(&work, tile, &sums[0])
+        result[work.padding] = log_sum
+        return result[: work.padding + 1]
 
+    cdef void load_documents(
+        self, Work* work, const Tile* tile, const float* inverses, float momentum
+    ) noexcept nogil:
+        cdef i64 line, at
+        cdef float* document
+        cdef const u32* topics
+        cdef floats floor, inverse
+        work.tile_topics = &self.lane_topics[tile.first_lane]
+        for line in range(tile.documents * tile.lines):
+            at, document = tile.first_lane + line * LANES, work.documents + line * DOCUMENT_LINE
+            topics = <const u32*>&self.lane_topics[at]
+            floor, inverse = gather(work.floors, topics), gather(inverses, topics)
+            look_ahead(&self.lanes_ahead[at], to_floats(load_ints(&self.lane_counts[at])), momentum, work.scale)
+            store(document + AFFINITY, load(&self.lanes_ahead[at]) * inverse + floor)
+            store(document + FLOOR, floor)
+            store(document + INVERSE, inverse)
+            store_ints(document + NEW_COUNT, splat_int(0))
 
-cdef inline void add_to_word(float* word, const u32* record, i64 line, Shape shape, ints more) noexcept nogil:
-    cdef i32[LANES] lanes
-    cdef const u32* places
-    cdef i64 lane
-    if shape.narrow == 0 or line < shape.latent + shape.wide:
-        add_to_ints(wide_line(word, record, line, shape) + LANES, more)
-    else:
-        store_ints(lanes, more)
-        places = narrow_places(record, line, shape)
-        for lane in range(LANES):
-            (<i32*>word + LANES)[places[lane]] += lanes[lane]
+    cdef bint enlist_scouts(self, Work* work, const Tile* tile, i64 interval, i64 turn) noexcept nogil:
+        cdef i64 place, document, first, count, end = 0
+        cdef const i32* labels
+        for place in range(tile.documents):
+            document = self.order[tile.first_document + place]
+            if (self.first_document + document) % interval == turn:
+                first = self.label_offsets[document]
+                count = self.label_offsets[document + 1] - first
+                labels = &self.labels[first] if count else NULL
+                end = enlist_scout(work, labels, count, tile.lines * LANES, end)
+            work.first_candidate[place + 1] = end
+        return end > 0
 
+    cdef i64 update_groups(
+        self, Work* work, const Tile* tile, const Cut* cuts, i64* turns, i64 group
+    ) noexcept nogil:
+        """Visits each group of words when no other thread has it."""
+        cdef i64 groups = self.visited.shape[0], left = groups, misses = 0, log_sum = 0, entries, earlier
+        cdef i64* lock
+        cdef u16* own
+        memset(&self.visited[0], 0, groups)
+        while left:
+            lock, entries = turns + (group + 1) * LANES, cuts[group + 1].entry - cuts[group].entry
+            if not self.visited[group] and __sync_lock_test_and_set(lock, 1) == 0:
+                if entries and group >= self.first_stored:
+                    earlier = (cuts[group].entry - cuts[self.first_stored].entry) * tile.lines * LANES
+                    own = &self.responsibilities[tile.first_responsibility + earlier]
+                    log_sum += update_shape(work, tile, cuts[group], entries, own, True)
+                elif entries:
+                    log_sum += update_shape(work, tile, cuts[group], entries, &self.responsibilities[0], False)
+                __sync_lock_release(lock)
+                self.visited[group], left, misses = True, left - 1, 0
+            else:
+                misses += 1
+                if misses % groups == 0:
+                    sched_yield()
+            group = group + 1 if group + 1 < groups else 0
+        return log_sum
 
-cdef inline i64 update_entries(
-    const Work* work, const u32* records, u16* responsibilities, i64 entries, Shape shape
-) noexcept nogil:
-    """Returns the sum over tokens of the log of their weights' total, in LOG_UNITs."""
-    cdef i64 lines = shape.latent + shape.wide + shape.narrow, lanes = lines * LANES
-    cdef i64 fields = record_fields(shape.wide, shape.narrow)
-    cdef i64 ahead = max(2, AHEAD // lines) * fields, log_sum = 0, batch, entry, line, lane
-    cdef float* table = work.table
-    cdef float* documents = work.documents
-    cdef float* word
-    cdef float* document
-    cdef float* weights
-    cdef const u32* record
-    cdef u16* responsibility
-    cdef float[BATCH * LANES] sums
-    cdef float[BATCH] factors
-    cdef i32[BATCH] logs, tokens
-    cdef floats scale = splat(work.scale), own, weight, total, factor
-    cdef ints share, times
-    for entry in range(BATCH):
-        store(&sums[entry * LANES], scale)
-
-    while entries > 0:
-        batch = min(entries, BATCH)
-        record, responsibility, weights = records, responsibilities, work.weights
-        for entry in range(batch):
-            prefetch(record + STREAM_AHEAD // 2)
-            word = table + <i64>record[0] * ROW
-            document = documents + <i64>(<const u16*>record)[2] * 3 * lanes
-            tokens[entry] = (<const u16*>record)[3]
-            total = splat(0)
-            for line in range(lines):
-                lane = line * LANES
-                if line % 4 == 0:
-                    prefetch(responsibility + lane + STREAM_AHEAD)
-                if shape.narrow == 0:
-                    prefetch(wide_line(table + <i64>record[ahead] * ROW, record + ahead, line, shape))
-                own = to_floats(load_shorts(responsibility + lane))
-                weight = (word_counts(word, record, line, shape) - own) * (load(document + lane) - own)
-                weight = weight / (load(document + lanes + lane) - own)
-                store(weights + lane, weight)
-                total = total + weight if line else weight
-            store(&sums[entry * LANES], total)
-            record, responsibility, weights = record + fields, responsibility + lanes, weights + lanes
-
-        for lane in range(0, BATCH, 8):
-            store(&factors[lane], scale / sum_rows(&sums[lane * LANES]))
-
-        record, responsibility, weights = records, responsibilities, work.weights
-        for entry in range(batch):
-            word = table + <i64>record[0] * ROW
-            document = documents + <i64>(<const u16*>record)[2] * 3 * lanes + 2 * lanes
-            factor, times = splat(factors[entry]), splat_int(tokens[entry])
-            for line in range(lines):
-                lane = line * LANES
-                share = rounded(load(weights + lane) * factor)
-                store_shorts(responsibility + lane, share)
-                add_to_ints(document + lane, share * times)
-                add_to_word(word, record, line, shape, share * times)
-            record, responsibility, weights = record + fields, responsibility + lanes, weights + lanes
-
-        for lane in range(0, BATCH, 8):
-            store_ints(&logs[lane], truncated(logarithm(load(&factors[lane])) * splat(LOG_UNIT)))
-        for entry in range(batch):
-            log_sum -= <i64>tokens[entry] * logs[entry]
-        records, responsibilities, entries = record, responsibility, entries - batch
-    return log_sum
-
-
-cdef i64 update_range(
-    const Work* work, const Tile* tile, const u32* records, u16* responsibilities, i64 start, i64 stop
-) noexcept nogil:
-    """Calls a copy of the loop that was compiled for this tile's shape, if there is one."""
-    cdef i64 latent = work.latent_lines, wide = tile.wide_lines, narrow = tile.narrow_lines
-    cdef const u32* first = records + tile.first_field + start * record_fields(wide, narrow)
-    cdef u16* own = responsibilities + tile.first_responsibility + start * (latent + wide + narrow) * LANES
-    cdef i64 entries = stop - start
-    if narrow:
-        return update_entries(work, first, own, entries, Shape(latent, wide, narrow))
-    if latent == 1 and wide == 1:
-        return update_entries(work, first, own, entries, Shape(1, 1, 0))
-    if latent == 1 and wide == 2:
-        return update_entries(work, first, own, entries, Shape(1, 2, 0))
-    if latent == 1 and wide == 3:
-        return update_entries(work, first, own, entries, Shape(1, 3, 0))
-    if latent == 1:
-        return update_entries(work, first, own, entries, Shape(1, wide, 0))
-    if latent == 0 and wide == 1:
-        return update_entries(work, first, own, entries, Shape(0, 1, 0))
-    if wide == 0:
-        return update_entries(work, first, own, entries, Shape(latent, 0, 0))
-    return update_entries(work, first, own, entries, Shape(latent, wide, 0))
-
-
-def sweep(
-    tiles,
-    u16[::1] responsibilities,
-    i32[::1] document_counts,
-    float[::1] earlier_counts,
-    float[::1] table,
-    const float[::1] alpha,
-    const float[::1] totals,
-    float momentum,
-    float scale,
-    i64[::1] turns,
-    float[::1] scratch,
-    i64 first_group,
-):
-    """One thread's part of a sweep. Returns its sums of each topic's count and of the log weights.
-
-    A thread takes whole tiles, counted off in `turns[0]`, so their documents are its own. Words are cut
-    into groups, each with a lock in `turns`, so their lines are its own too, and nothing is copied.
-    """
-    cdef const i64[:, ::1] descriptions = tiles.descriptions, cuts = tiles.group_cuts
-    cdef const u32[::1] records = tiles.records
-    cdef const i32[::1] lane_topics = tiles.lane_topics
-    cdef i64 groups = cuts.shape[1] - 1, log_sum = 0, number, lanes, lane, at, group, left, misses
-    cdef i64 place, first, last
-    cdef i32 count
-    cdef floats counts
-    cdef float* row
-    cdef const u32* topics
-    cdef i64* lock
-    cdef const Tile* tile
-    cdef u8[::1] visited = np.empty(groups, np.uint8)
-    new_totals = np.zeros(alpha.shape[0], np.int64)
-    cdef i64[::1] topic_sums = new_totals
-    cdef Work work = Work(&table[0], &scratch[0], NULL, scale, tiles.latent_lines)
-    with nogil:
-        while True:
-            number = __sync_fetch_and_add(&turns[0], 1)
-            if number >= descriptions.shape[0]:
-                break
-            tile = <const Tile*>&descriptions[number, 0]
-            lanes = (work.latent_lines + tile.wide_lines + tile.narrow_lines) * LANES
-            work.weights = &scratch[(3 * tile.documents * lanes + ROW - 1) // ROW * ROW]
-            for place in range(tile.documents):
-                for lane in range(0, lanes, 8):
-                    at, row = tile.first_lane + place * lanes + lane, &scratch[3 * place * lanes + lane]
-                    topics = <const u32*>&lane_topics[at]
-                    counts = to_floats(load_ints(&document_counts[at]))
-                    counts = look_ahead(counts, &earlier_counts[at], momentum, scale)
-                    store(row, counts + gather(&alpha[0], topics))
-                    store(row + lanes, gather(&totals[0], topics))
-                    store_ints(row + 2 * lanes, splat_int(0))
-
-            for group in range(groups):
-                visited[group] = 0
-            group, left, misses = first_group, groups, 0
-            while left:
-                lock = &turns[(group + 1) * LANES]
-                if not visited[group] and __sync_lock_test_and_set(lock, 1) == 0:
-                    first, last = cuts[number, group], cuts[number, group + 1]
-                    log_sum += update_range(&work, tile, &records[0], &responsibilities[0], first, last)
-                    __sync_lock_release(lock)
-                    visited[group], left, misses = 1, left - 1, 0
-                else:
-                    misses += 1
-                    if misses % groups == 0:
-                        sched_yield()
-                group = group + 1 if group + 1 < groups else 0
-
-            for place in range(tile.documents):
-                for lane in range(lanes):
-                    at = tile.first_lane + place * lanes + lane
-                    count = (<i32*>&scratch[(3 * place + 2) * lanes])[lane]
-                    document_counts[at] = count
-                    topic_sums[lane_topics[at]] += count
-    return new_totals, log_sum
-
-
-def publish(
-    cells, float[::1] table, float[::1] earlier, float beta, float momentum, float scale, i64 start, i64 stop
-):
-    """Turns these words' sums, plus beta, into the floats that the next sweep reads, and clears the sums."""
-    cdef const i64[::1] first_line = cells.first_line
-    cdef const i32[::1] width = cells.width
-    cdef i64 word, line, copy, lane
-    cdef i64[LANES] total
-    cdef float[LANES] rounded_total
-    cdef floats counts
-    cdef float* row
-    with nogil:
-        for word in range(start, stop):
-            if first_line[word + 1] - first_line[word] == width[word]:
-                for line in range(first_line[word], first_line[word + 1]):
-                    row = &table[line * ROW]
-                    counts = to_floats(load_ints(row + LANES))
-                    store(row, look_ahead(counts, &earlier[line * LANES], momentum, scale) + splat(beta))
-                    store_ints(row + LANES, splat_int(0))
-                continue
-            for line in range(first_line[word], first_line[word] + width[word]):
-                for lane in range(LANES):
-                    total[lane] = 0
-                copy = line
-                while copy < first_line[word + 1]:
-                    for lane in range(LANES):
-                        total[lane] += (<i32*>&table[copy * ROW + LANES])[lane]
-                    copy += width[word]
-                for lane in range(LANES):
-                    rounded_total[lane] = <float>total[lane]
-                counts = look_ahead(load(rounded_total), &earlier[line * LANES], momentum, scale)
-                while copy > line:
-                    copy -= width[word]
-                    store(&table[copy * ROW], counts + splat(beta))
-                    store_ints(&table[copy * ROW + LANES], splat_int(0))
-
-
-def totals_ahead(float[::1] totals, float[::1] earlier, float momentum, float scale):
-    """Moves the topics' totals on in place. There must be whole lines of them."""
-    cdef i64 at
-    for at in range(0, totals.shape[0], LANES):
-        store(&totals[at], look_ahead(load(&totals[at]), &earlier[at], momentum, scale))
+    cdef void store_documents(self, Work* work, const Tile* tile, i64* topic_sums) noexcept nogil:
+        cdef i64 lanes = tile.lines * LANES, line, lane, place
+        cdef i32* topics = &self.lane_topics[tile.first_lane]
+        cdef i32* counts = &self.lane_counts[tile.first_lane]
+        for line in range(tile.documents * tile.lines):
+            store_ints(counts + line * LANES, load_ints(work.documents + line * DOCUMENT_LINE + NEW_COUNT))
+        for lane in range(tile.documents * lanes):
+            topic_sums[topics[lane]] += counts[lane]
+        for place in range(tile.documents if work.has_scouts else 0):
+            if work.first_candidate[place] < work.first_candidate[place + 1]:
+                relist(work, place, topics + place * lanes, counts + place * lanes, lanes)

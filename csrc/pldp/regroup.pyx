@@ -189,40 +189,6 @@ def move_words(
     return result
 
 
-def move_documents(
-    const i64[::1] old_offsets,
-    const i32[::1] old_topics,
-    const i32[::1] old_counts,
-    const i64[::1] new_offsets,
-    const i32[::1] new_topics,
-    const i32[::1] first,
-    const i32[::1] second,
-    i64 num_topics,
-):
-    """The counts that go with `new_topics`. A topic one past the last is padding, and has no count."""
-    result = np.empty(new_topics.shape[0], np.int32)
-    cdef i32[::1] new_counts = result, sums = np.zeros(num_topics + 1, np.int32)
-    cdef i64 row, at
-    cdef i32 topic, half
-    with nogil:
-        for row in range(old_offsets.shape[0] - 1):
-            for at in range(new_offsets[row], new_offsets[row + 1]):
-                sums[new_topics[at]] = 0
-            for at in range(old_offsets[row], old_offsets[row + 1]):
-                topic = old_topics[at]
-                if old_counts[at] == 0 or first[topic] < 0:
-                    continue
-                half = old_counts[at] // 2 if second[topic] >= 0 else 0
-                sums[first[topic]] += old_counts[at] - half
-                sums[max(second[topic], 0)] += half
-            for at in range(new_offsets[row], new_offsets[row + 1]):
-                new_counts[at] = sums[new_topics[at]]
-            for at in range(old_offsets[row], old_offsets[row + 1]):
-                if old_counts[at]:
-                    sums[max(first[old_topics[at]], 0)] = sums[max(second[old_topics[at]], 0)] = 0
-    return result
-
-
 def move_tokens(corpus, topics, layout, const i32[::1] first, const i32[::1] second, u64 seed):
     """Each token's topic in the new `layout`. One left with no open topic joins another of its document."""
     cdef const i64[::1] word_offsets = corpus.word_offsets, label_offsets = corpus.label_offsets

@@ -32,16 +32,6 @@ def move_words(
     start: int,
     stop: int,
 ) -> NDArray[np.int64]: ...
-def move_documents(
-    old_offsets: NDArray[np.int64],
-    old_topics: NDArray[np.int32],
-    old_counts: NDArray[np.int32],
-    new_offsets: NDArray[np.int64],
-    new_topics: NDArray[np.int32],
-    first: NDArray[np.int32],
-    second: NDArray[np.int32],
-    num_topics: int,
-) -> NDArray[np.int32]: ...
 def move_tokens(
     corpus: object,
     topics: NDArray[Any],

@@ -9,11 +9,29 @@ _Int32s = NDArray[np.int32]
 _Int64s = NDArray[np.int64]
 
 TOKENS_PER_COPY: int
+MOST_DOCUMENTS: int
 
 class Filler:
-    def __init__(self, corpus: Any, cells: Cells, order: _Int64s, tokens_placed: _Int64s) -> None: ...
-    def fill(self, description: _Int64s, lane_topics: _Int32s, records: NDArray[np.uint32]) -> None: ...
+    def __init__(
+        self,
+        corpus: Any,
+        cells: Cells,
+        order: _Int64s,
+        ranked_words: _Int32s,
+        first_ranks: _Int64s,
+        tokens_placed: _Int64s,
+    ) -> None: ...
+    def fill(self, description: _Int64s, cuts: _Int64s) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]: ...
 
-def random_counts(
-    seed: int, documents: _Int64s, first_lane: _Int64s, topics: _Int32s, rarity: _Int64s, largest: int
-) -> _Int32s: ...
+def seat(
+    tiles: Any,
+    problem: Any,
+    lane_counts: _Int32s,
+    largest: _Int64s,
+    rarity: _Int64s,
+    rows: Any,
+    move: Any,
+    start: int,
+    stop: int,
+) -> None: ...
+def document_rows(tiles: Any, lane_counts: _Int32s, places: _Int64s) -> tuple[_Int64s, _Int32s, _Int32s]: ...

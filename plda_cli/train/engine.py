@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plda_cli.core.arrays import Floats, Int32s, row_of_each
+from plda_cli.core.arrays import Floats, Int32s, Int64s, row_of_each
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import Topics
@@ -66,8 +66,17 @@ class Engine(Sampler):
         """The histogram and the topics' tokens that priors.fit_beta takes."""
 
     @abstractmethod
+    def document_rows(self, start: int = 0, stop: int | None = None) -> SparseRows:
+        """These documents by topics, in float32 tokens. Columns need not ascend."""
+
     def document_counts(self, start: int, stop: int) -> Floats:
         """These documents' tokens in each of their open topics, in the order of Problem.open_topics."""
+        topics, offsets = self.problem.open_topics(self.layout, start, stop)
+        rows, counts = self.document_rows(start, stop), np.zeros(len(topics))
+        counts[np.searchsorted(pair_keys(offsets, topics), pair_keys(rows.offsets, rows.columns))] = (
+            rows.values
+        )
+        return counts
 
     def refit_alpha(self) -> None:
         sums = priors.document_sums(self.problem, self.layout, self.alpha)
@@ -92,3 +101,8 @@ class Engine(Sampler):
     def restore(self, state: State) -> None:
         self.alpha = saved_like(state, "alpha", np.zeros(self.layout.num_topics)).copy()
         self.beta = float(saved_like(state, "beta", np.zeros(1))[0])
+
+
+def pair_keys(offsets: Int64s, topics: Int32s) -> Int64s:
+    """Numbers that sort by row, then by topic."""
+    return row_of_each(offsets).astype(np.int64) << 32 | topics

@@ -6,7 +6,7 @@ import numpy as np
 
 from plda_cli.core.arrays import Int32s, offsets_of
 from plda_cli.core.model import Topics
-from plda_cli.core.sample import chain_maker
+from plda_cli.core.sample import sampler_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train.sampler import Sampler
@@ -25,7 +25,7 @@ def share_batches(sampler: Sampler, topics: Topics) -> Iterator[tuple[int, int, 
 def drawn_topics(sampler: Sampler, topics: Topics) -> Int32s:
     """A topic for each token. Draws keep the counts on average; the likeliest would starve small topics."""
     corpus = sampler.problem.corpus
-    chain = chain_maker(topics, sampler.problem.settings.random_seed)(0)
+    chain = sampler_maker(topics, sampler.problem.settings.random_seed)(0)
     drawn = np.empty(len(corpus.words), np.int32)
     for start, stop, shares in share_batches(sampler, topics):
         own = corpus.word_offsets[start : stop + 1]

@@ -10,6 +10,7 @@ from plda_cli.core.arrays import Bools, Int64s
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import COUNT_UNIT
+from plda_cli.core.parameters import spelled
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Result
 from plda_cli.train.engine import Relayout
@@ -43,13 +44,14 @@ def narrow_labels(problem: Problem, layout: Layout) -> Bools:
     return small & (sizes * NARROW_LABELS_PER_TOPIC <= per_document)
 
 
-def lay_out_cells(problem: Problem, layout: Layout, copies: Int64s | None = None) -> Cells:
+def lay_out_cells(problem: Problem, layout: Layout, narrow: Bools, copies: Int64s | None = None) -> Cells:
     if copies is None:
         copies = np.ones(problem.vocabulary_size, np.int64)
-    narrow = narrow_labels(problem, layout).view(np.uint8)
-    laid_out = Cells(problem.label_words.offsets, problem.label_words.columns, layout.offsets, narrow, copies)
+    rows = problem.label_words
+    laid_out = Cells(rows.offsets, rows.columns, layout.offsets, narrow.view(np.uint8), copies)
     if laid_out.lines >= MAX_LINES:
-        raise PldaError("the table of word counts is too large; use fewer topics or raise --min-doc-freq")
+        cure = f"use fewer topics or raise {spelled('min_doc_freq')}"
+        raise PldaError(f"the table of word counts is too large; {cure}")
     return laid_out
 
 

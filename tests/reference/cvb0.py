@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def sweep(tokens, responsibilities, is_open, alpha, beta, vocabulary_size, earlier=None, momentum=0):
+def sweep(tokens, responsibilities, is_open, stored, alpha, beta, vocabulary_size, earlier=None, momentum=0):
     """`tokens` is (documents, words), one of each per token. Returns new responsibilities, and the mean
     log probability of a token given the others. The counts run on from those of the `earlier` ones."""
     documents, words = tokens
@@ -14,22 +14,25 @@ def sweep(tokens, responsibilities, is_open, alpha, beta, vocabulary_size, earli
         slack = np.maximum(now - 1, 0) / 2
         return now + np.clip(momentum * change, -slack, slack)
 
-    word_counts, document_counts = ahead(words, vocabulary_size), ahead(documents, len(is_open))
-    word_part = (word_counts[words] - responsibilities + beta) / (
-        ahead(0 * words, 1) - responsibilities + vocabulary_size * beta
-    )
-    document_part = (document_counts[documents] - responsibilities + alpha) * is_open[documents]
-    weights = word_part * document_part
-    excess = document_counts.sum(1)[documents] - np.bincount(documents)[documents]
-    likelihood = np.log(weights.sum(1) / (document_part.sum(1) - excess)).mean()
-    return weights / weights.sum(1, keepdims=True), likelihood
+    read = ahead(words, vocabulary_size), ahead(0 * words, 1), ahead(documents, len(is_open))
+    weights = weights_of(tokens, *read, responsibilities, is_open, stored, alpha, beta)
+    others = np.bincount(documents)[documents] - 1 + alpha * is_open[documents].sum(1)
+    return weights / weights.sum(1, keepdims=True), np.log(weights.sum(1) / others).mean()
 
 
-def first_responsibilities(tokens, word_counts, topic_counts, document_counts, is_open, alpha, beta):
-    documents, words = tokens
-    word_part = (word_counts[words] + beta) / (topic_counts + len(word_counts) * beta)
-    weights = word_part * (document_counts[documents] + alpha) * is_open[documents]
+def first_responsibilities(tokens, word_counts, topic_counts, document_counts, is_open, stored, alpha, beta):
+    weights = weights_of(tokens, word_counts, topic_counts, document_counts, 0, is_open, stored, alpha, beta)
     return weights / weights.sum(1, keepdims=True)
+
+
+def weights_of(tokens, word_counts, topic_counts, document_counts, own, is_open, stored, alpha, beta):
+    """A token that is not `stored` has its own share estimated from the counts."""
+    of_word, of_document = word_counts[tokens[1]], document_counts[tokens[0]]
+    totals, is_open = topic_counts + len(word_counts) * beta, is_open[tokens[0]]
+    estimate = of_word * (of_document + alpha) / totals * is_open
+    own = np.where(stored, own, estimate / estimate.sum(1, keepdims=True))
+    numerator = (np.maximum(of_word - own, 0) + beta) * (np.maximum(of_document - own, 0) + alpha)
+    return numerator / totals * (1 + stored * own / totals) * is_open
 
 
 def counts(rows, responsibilities, size):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from plda_cli.core.arrays import row_of_each
-from plda_cli.core.errors import PldaError
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.train.cvb0 import engine as cvb0
+from plda_cli.train.cvb0 import sample, shapes
 from plda_cli.train.fit import begin, train
 from plda_cli.train.loop import Run, run_sweeps
 from plda_cli.train.settings import Settings
@@ -32,12 +32,17 @@ def random_corpus(labels, most_labels, seed=0, documents=40):
         (5, 5, {"topics_per_label": 5, "latent_topics": 1}),
         (3, 2, {"topics_per_label": 13, "latent_topics": 20}),
         (2, 2, {"topics_per_label": 100, "latent_topics": 0}),
-        (3, 1, {"kind": "lda", "latent_topics": 21}),
+        (3, 1, {"kind": "lda", "num_topics": 21}),
         (200, 200, {"kind": "labeled-lda"}),
         (24, 24, {"topics_per_label": 2, "label_topics": {"l0": 9, "l1": 1, "l2": 3}, "latent_topics": 3}),
     ],
 )
-def test_sweeps_match_the_reference(labels, most_labels, options):
+@pytest.mark.parametrize("listed", [False, True], ids=["whole", "listed"])
+@pytest.mark.parametrize("stored_bytes", [2**28, 0], ids=["stored", "estimated"])
+def test_sweeps_match_the_reference(labels, most_labels, options, listed, stored_bytes, monkeypatch):
+    monkeypatch.setattr(shapes, "FEWEST_LISTED", 1000)
+    monkeypatch.setattr(shapes, "LISTED_COST", 0 if listed else 1000)
+    monkeypatch.setattr(shapes, "STORED_BYTES", stored_bytes)
     _, sampler = begin(random_corpus(labels, most_labels), replace(FIXED, **options))
     problem, layout = sampler.problem, sampler.layout
     corpus, size = problem.corpus, problem.vocabulary_size
@@ -51,15 +56,20 @@ def test_sweeps_match_the_reference(labels, most_labels, options):
         return dense
 
     sampler.start()
-    sampler.responsibilities[:] = 0  # so that the counts alone are the state
+    sampler.counts.responsibilities[:] = 0  # so that the counts alone are the state
+    stored = sampler.tiles.stored_words[corpus.words, None]
+    assert stored.all() == bool(stored_bytes)
+    assert sampler.tiles.has_lists == listed
     tokens = row_of_each(corpus.word_offsets), corpus.words
     start = sampler.current_topics().counts.dense() / 1000, sampler.topic_counts / sampler.scale
-    expected = reference.first_responsibilities(tokens, *start, document_counts(), is_open, 0.2, 0.05)
+    expected = reference.first_responsibilities(tokens, *start, document_counts(), is_open, stored, 0.2, 0.05)
     sampler.update(beta=0.05)
     earlier = None
     for number in range(1, 6):
         momentum = cvb0.MOMENTUM * (number > cvb0.CALM_SWEEPS)
-        later, likelihood = reference.sweep(tokens, expected, is_open, 0.2, 0.05, size, earlier, momentum)
+        later, likelihood = reference.sweep(
+            tokens, expected, is_open, stored, 0.2, 0.05, size, earlier, momentum
+        )
         earlier, expected = expected, later
         assert sampler.sweep(number, None) == pytest.approx(likelihood, abs=2e-3)
     close = {"atol": 0.02, "rtol": 0.01}
@@ -68,8 +78,12 @@ def test_sweeps_match_the_reference(labels, most_labels, options):
     np.testing.assert_allclose(counts, reference.counts(tokens[1], expected, size), **close)
 
 
-@pytest.mark.parametrize("options", [{"topics_per_label": 8}, {"topics_per_label": 2}])
-def test_threads_change_no_bit(monkeypatch, options):
+@pytest.mark.parametrize(
+    "options", [{"topics_per_label": 8}, {"topics_per_label": 2}, {"kind": "lda", "num_topics": 1000}]
+)
+@pytest.mark.parametrize("stored_bytes", [2**28, 10_000])
+def test_threads_change_no_bit(monkeypatch, options, stored_bytes):
+    monkeypatch.setattr(shapes, "STORED_BYTES", stored_bytes)
     monkeypatch.setattr(cvb0, "WORK_PER_THREAD", 1)
     corpus = random_corpus(24, 20, documents=200)
     runs = [train(corpus, Settings(num_iterations=45, **options), threads=count) for count in (1, 2, 7, 64)]
@@ -88,9 +102,9 @@ def test_counts_past_32_bits_are_exact():
     sampler.start()
     for number in range(1, 4):
         assert -0.01 < sampler.sweep(number, None) < 0
-    table_total = sampler.word_counts.sum(dtype=np.int64)
+    table_total = sampler.counts.words.sum(dtype=np.int64)
     assert table_total > 2**33
-    assert table_total == sampler.topic_counts.sum() == sampler.lane_counts.sum(dtype=np.int64)
+    assert table_total == sampler.topic_counts.sum() == sampler.counts.lanes.sum(dtype=np.int64)
     assert table_total / sampler.scale == pytest.approx(len(corpus.words), rel=1e-4)
 
 
@@ -105,15 +119,73 @@ def test_extreme_priors_keep_every_token(alpha, beta):
     )
 
 
-def test_too_many_topics_for_the_fixed_point_are_refused():
-    with pytest.raises(PldaError, match="--method gibbs"):
-        train(corpus_of([("", "one two")]), replace(FIXED, kind="lda", latent_topics=40_000))
+@pytest.mark.parametrize("topics", [3, 300, 40_000])
+@pytest.mark.parametrize("stored_bytes", [2**28, 0])
+def test_the_counts_hold_every_token_before_they_are_exported(topics, stored_bytes, monkeypatch):
+    monkeypatch.setattr(shapes, "STORED_BYTES", stored_bytes)
+    _, sampler = begin(random_corpus(1, 1), replace(FIXED, kind="lda", num_topics=topics))
+    sampler.start()
+    run_sweeps(sampler, Run(last=12))
+    counts, corpus = sampler.counts, sampler.problem.corpus
+    first_lines = np.asarray(sampler.tiles.cells.first_line)[:-1]
+    of_words = np.add.reduceat(counts.words.sum(1), first_lines) / sampler.scale
+    assert of_words == pytest.approx(sampler.problem.frequencies.tokens, rel=1e-3)
+    assert sampler.document_rows().dense().sum(1) == pytest.approx(corpus.lengths, rel=1e-3)
+    assert counts.words.sum() == counts.topics.sum() == counts.lanes.sum()
+    assert sampler.tiles.widest <= 32
+
+
+def test_listed_documents_find_their_planted_topics(monkeypatch):
+    corpus, topics = planted([], 60, documents=2500, words=1500, sharpness=0.01, alpha=0.03)
+    monkeypatch.setattr(shapes, "TOKENS_PER_LISTED", 1000)
+    monkeypatch.setattr(shapes, "LISTED_COST", 1)
+    trained = train(corpus, Settings("lda", num_topics=80, num_iterations=80))
+    assert trained.sampler.tiles.widest == 16
+    assert np.median(distances_to(trained.model, *topics.values())) < 0.25
+
+
+def distances_to(model, true):
+    """From each true topic to the nearest fitted one."""
+    found = model.topics.counts.dense().T / np.maximum(model.topics.tokens, 1)[:, None] / 1000
+    true = true[:, [int(word[1:]) for word in model.vocabulary]]
+    return np.array([np.abs(found - topic).sum(1).min() / 2 for topic in true])
+
+
+def test_a_sample_holds_all_of_a_rare_label_and_starts_the_whole_near_its_end(monkeypatch):
+    corpus, topics = planted([], 6, documents=3000)
+    texts = np.split(np.take(corpus.vocabulary, corpus.words), corpus.word_offsets[1:-1])
+    corpus = corpus_of(("rare" if row % 300 == 0 else "", text) for row, text in enumerate(texts))
+    monkeypatch.setattr(sample, "FEWEST_TOKENS", 0)
+    monkeypatch.setattr(sample, "TOKENS_PER_TOPIC", 3000)
+    settings = Settings(topics_per_label=1, latent_topics=8, unlabeled="latent", suggester=False)
+    trained = train(corpus, replace(settings, num_iterations=8))
+    chosen = sample.sampled_documents(trained.sampler.problem)
+    assert chosen[::300].all()
+    assert chosen.mean() < 1 / 3
+    assert distances_to(trained.model, *topics.values()).max() < 0.2
+
+
+def short_comments():
+    rng = np.random.default_rng(0)
+    words = (rng.zipf(1.1, rng.integers(2, 9)) % 2000 for _ in range(100))
+    return corpus_of(([f"l{rng.integers(8)}"], [f"w{word}" for word in each]) for each in words)
+
+
+@pytest.mark.parametrize("sizes", [{}, {"topics_per_label": 4, "latent_topics": 8}])
+@pytest.mark.parametrize("alpha", [1, 50])
+@pytest.mark.parametrize(
+    "corpus", [short_comments, lambda: read_corpus([SAMPLE / "train.tsv"], ReadOptions())]
+)
+def test_heavy_alphas_settle(corpus, alpha, sizes):
+    curve = train(corpus(), Settings(alpha=alpha, suggester=False, **sizes)).model.curve
+    assert len(curve) < 600
+    assert np.ptp(curve[-6:]) < 0.01
 
 
 def test_many_topics_part_within_a_few_sweeps():
     corpus, _ = planted([], 120, documents=1500, words=1500, sharpness=0.01, alpha=0.02)
     one, many = (
-        train(corpus, Settings("lda", "cvb0", latent_topics=topics, num_iterations=8)).model.curve[-1]
+        train(corpus, Settings("lda", "cvb0", num_topics=topics, num_iterations=8)).model.curve[-1]
         for topics in (1, 120)
     )
     assert many > one + 0.5
@@ -133,7 +205,7 @@ def test_momentum_settles_sooner_and_does_not_flatter_the_likelihood(monkeypatch
 def test_beta_falls_only_if_softening_had_other_topics_to_lend_words_to():
     corpus = random_corpus(3, 1)
     for kind, falls in ("plda", True), ("labeled-lda", False):
-        _, sampler = begin(corpus, Settings(kind))
+        _, sampler = begin(corpus, Settings(kind, unlabeled="latent"))
         sampler.start()
         run_sweeps(sampler, Run(last=60))
         fitted = sampler.beta

@@ -54,8 +54,8 @@ SHAPES = {
     "narrow and wide": ([0, 3, 9, 200] * 10, 200, {"label_topics": MIXED, "topics_per_label": 2}),
     "labeled": ([0, 1, 1, 2, 3] * 20, 6, {"kind": "labeled-lda"}),
     "many labels": ([1, 5, 200] * 10, 200, {"kind": "labeled-lda"}),
-    "lda": ([0] * 80, 1, {"kind": "lda", "latent_topics": 21}),
-    "one topic": ([0] * 20, 1, {"kind": "lda", "latent_topics": 1}),
+    "lda": ([0] * 80, 1, {"kind": "lda", "num_topics": 21}),
+    "one topic": ([0] * 20, 1, {"kind": "lda", "num_topics": 1}),
     "least priors": ([1, 2] * 30, 6, {"alpha": 1e-6, "beta": 1e-6}),
     "greatest priors": ([1, 2] * 30, 6, {"alpha": 1e6, "beta": 1e6}),
 }
@@ -275,7 +275,7 @@ def test_the_sampler_is_chosen_by_the_open_topics():
 @both
 def test_a_start_from_cvb0_is_far_ahead_and_keeps_the_given_priors(kind):
     corpus, _ = planted([], 40, documents=800, words=1000, alpha=0.05)
-    options = {"kind": "lda", "latent_topics": 40, "alpha": 0.2, "beta": 0.01}
+    options = {"kind": "lda", "num_topics": 40, "alpha": 0.2, "beta": 0.01}
     _, plain = trained(kind, problem_of(corpus, **options), 3)
     sampler, ahead = trained(kind, problem_of(corpus, **options, cvb0_start=40), 3)
     assert ahead.curve[-1] > plain.curve[-1] + 0.3

@@ -87,7 +87,7 @@ def test_a_latent_topic_goes_to_the_rarest_label_that_it_keeps_to():
     documents = [[50, 50, 0, 90, 50], [50, 0, 0, 1, 50], [0, 0, 50, 1, 50]]
     found = weighed(["a b", "a", "c"], [1, 1, 1, 2], np.eye(5), documents)
     layout = Layout(["a", "b", "c"], np.array([1, 1, 1, 2]))
-    groups = ownership.homes(layout, found, np.array([2 / 3, 1 / 3, 1 / 3]), np.ones(5, bool))
+    groups = ownership.homes(layout, found, np.array([2 / 3, 1 / 3, 1 / 3]), np.ones(5, bool), np.ones(4, bool))
     assert groups.tolist() == [0, 1, 2, 1, 3]
 
 
@@ -111,13 +111,15 @@ def test_merges_and_splits_carry_every_count(method, shape, monkeypatch):
     corpus = planted([2, 2, 2], 1, documents=60)[0]
     if shape == "narrow labels":
         monkeypatch.setattr(table, "NARROW_LABELS_PER_TOPIC", 0)
+        monkeypatch.setattr("plda_cli.train.cvb0.shapes.LISTED_COST", 0)
         corpus = corpus_of([("a b c", f"x y w{n % 7} w{n % 5}") for n in range(60)])
     elif shape != "wide labels":
         corpus = corpus_of([("a b c"[2 * (n % 3)], "x " * 1200 + f"w{n % 7}") for n in range(60)])
     sampler = begin(corpus, Settings("pldp", method, 2, latent_topics=9))[1]
     sampler.start()
     sampler.sweep(1, None)
-    assert table.narrow_labels(sampler.problem, sampler.layout).any() == (shape == "narrow labels")
+    cells = (sampler.engine.tiles if method == "cvb0" else sampler.engine).cells
+    assert any(cells.narrow) == (shape == "narrow labels")
     before, old = dense_counts(sampler), sampler.layout
     roots = np.array([0, 0, 2, 7, 4, 5, 6, 7, 6, *range(9, 15)], np.int32)  # topic 3 becomes latent
     move = Move.of(old, roots, split=np.isin(np.arange(15), [2, 4, 6]))

@@ -5,4 +5,6 @@ from plda_cli.train.problem import Problem
 
 
 def make_sampler(problem: Problem, method: str) -> Cvb0:
-    return Cvb0(problem)
+    engine = Cvb0(problem)
+    engine.samples = True
+    return engine

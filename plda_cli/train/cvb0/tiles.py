@@ -5,19 +5,22 @@ from functools import cached_property
 import numpy as np
 
 from plda_cli._kernels import tally, tiling
-from plda_cli.core.arrays import Int32s, Int64s, aligned_zeros, offsets_of, spans
+from plda_cli.core.arrays import Int32s, Int64s, offsets_of
 from plda_cli.core.layout import Layout
+from plda_cli.core.sparse import SparseRows
+from plda_cli.train.cvb0.shapes import shapes_of, stored_words
+from plda_cli.train.engine import Relayout
 from plda_cli.train.problem import Problem
-from plda_cli.train.table import LINE, lay_out_cells, lines_for
+from plda_cli.train.table import LINE, lay_out_cells
 
 # A tile's size is its documents' lines. Small tiles keep those in the first-level cache; large ones use
 # each cell more often while it is near, which matters once the count table outgrows all caches.
-SMALL_TILE, LARGE_TILE = 512, 16384
+SMALL_TILE, LARGE_TILE = 384, 16384
 CACHED_TABLE_LINES = 2**21
-ENTRIES_PER_DOCUMENT = 256  # longer documents make for fewer in a tile
-GROUPS_PER_THREAD, FEWEST_GROUPS = 3, 12
-SPARE_RECORDS = 65  # the kernel looks ahead past the last
-_FIRST_FIELD, _ENTRIES = 5, 7  # columns of the descriptions, which are the rows of `Tile`
+TOKENS_PER_DOCUMENT = 512  # longer documents make for fewer in a tile, which is sorted in one piece
+MOST_CANDIDATES = 2**21  # of a tile's scouts, at 8 bytes each in every thread
+GROUPS_PER_THREAD, FEWEST_GROUPS = 3, 12  # with fewer, threads wait for each other's words
+_FIRST_RESPONSIBILITY = 8  # a column of the descriptions, which are the rows of `Tile`
 
 
 class Tiles:
@@ -26,72 +29,99 @@ class Tiles:
     The size of a tile changes the order of the entries and the speed, but no result.
     """
 
-    def __init__(self, problem: Problem, layout: Layout, tile_size: int | None = None) -> None:
-        self._problem, self._layout = problem, layout
-        copies = -(-problem.frequencies.tokens // tiling.TOKENS_PER_COPY)
-        self.cells = lay_out_cells(problem, layout, copies)
-        self.latent_lines = self.cells.latent_lines
-        sizes, is_narrow = layout.sizes[: layout.latent], np.asarray(self.cells.narrow, bool)
-        wide = problem.sum_over_labels(lines_for(sizes) * ~is_narrow)
-        narrow = lines_for(problem.sum_over_labels(sizes * is_narrow))
-        most_entries = problem.frequencies.distinct_words + problem.corpus.lengths // tiling.TOKENS_PER_COPY
+    def __init__(self, problem: Problem, layout: Layout, scale: int, threads: int | None = None) -> None:
+        """Tiles are cut for so many `threads`, or else for those that the problem has."""
+        self._problem, self.layout, self.threads = problem, layout, threads or problem.threads.count
+        shapes = shapes_of(problem, layout, scale)
+        self.stored_words = stored_words(problem, shapes)
+        copies = np.maximum(-(-problem.frequencies.tokens // tiling.TOKENS_PER_COPY), 1)
+        self.cells = lay_out_cells(problem, layout, np.full(layout.latent, shapes.packed), copies)
+        self.has_lists = any(list(problem.cluster.each(bool(shapes.listed.any()))))
 
         # The widest come first, so that threads end a sweep on cheap tiles and finish together.
         order = problem.by_label_set()
-        self.order = order = order[np.lexsort((-narrow[order], -wide[order]))]
-        wide, narrow, most_entries = wide[order], narrow[order], most_entries[order]
-        self._lines = lines = self.latent_lines + wide + narrow
-        fields = 2 + (wide + 1) // 2 + LINE * narrow
-        self._first_lane = offsets_of(LINE * lines)
-        first_field = offsets_of(most_entries * fields)
-        first_responsibility = offsets_of(LINE * most_entries * lines)
-        self.lanes, self.responsibilities = int(self._first_lane[-1]), int(first_responsibility[-1])
-        self._fields = int(first_field[-1] + SPARE_RECORDS * fields.max(initial=1))
-
-        self.tile_size = tile_size or self._best_tile_size()
-        by_lines = self._first_lane[:-1] // (LINE * self.tile_size)
-        by_entries = first_responsibility[:-1] // (LINE * self.tile_size * ENTRIES_PER_DOCUMENT)
-        starts = np.flatnonzero(np.diff([wide, narrow, by_lines, by_entries], prepend=-1).any(axis=0))
-        documents = np.diff(starts, append=len(order))
-        columns = wide, narrow, self._first_lane, first_field, first_responsibility
-        self.descriptions = np.stack([starts, documents, *(each[starts] for each in columns), 0 * starts], 1)
-        self._record_sizes = fields[starts]
-        self.widest = LINE * int(lines.max(initial=0))
+        self.order = order = order[np.argsort(-(shapes.lines + (shapes.listed << 32))[order], kind="stable")]
+        lines, listed = shapes.lines[order], shapes.listed[order]
+        self.first_lane = offsets_of(LINE * lines)
+        self.lanes, self.widest = int(self.first_lane[-1]), LINE * int(lines.max(initial=0))
+        candidates = offsets_of((problem.open_counts(layout)[order] + 2 * LINE) * listed)
+        starts = self._tile_starts(lines, listed, candidates)
+        documents, unset = np.diff(starts, append=len(order)), 0 * starts
+        place_bits = np.frexp(documents - 1)[1]
+        described = starts, documents, lines[starts], listed[starts], place_bits, self.first_lane[starts]
+        self.descriptions = np.stack([*described, unset, unset, unset], 1)
         self.most_lanes = LINE * int((documents * lines[starts]).max(initial=0))
+        self.most_candidates = int((candidates[starts + documents] - candidates[starts]).max(initial=0))
+
+        entries, of_words = problem.frequencies.distinct_words[order], problem.frequencies.documents
+        self._fields = int(entries @ np.where(listed, 1, 1 + lines - self.cells.latent_lines))
+        stored_part = int(of_words[self.stored_words].sum()) / max(int(of_words.sum()), 1)
+        self.responsibilities = int(LINE * int(entries @ lines) * stored_part)  # exact once it is filled
+        in_tile = np.add.reduceat(entries, starts) if len(starts) else starts
+        self._heads = int(np.minimum(in_tile // 2, problem.vocabulary_size).sum())
+
+    def _tile_starts(self, lines: Int64s, listed: Int64s, candidates: Int64s) -> Int64s:
+        """More threads cut a tile into more groups, so it grows with them, while each still gets several."""
+        size = LARGE_TILE if self.cells.lines > CACHED_TABLE_LINES else SMALL_TILE * self.threads
+        fair = max(1, self.lanes // (LINE * (3 * self.threads - 2)))
+        most = np.clip(
+            np.minimum(np.where(listed, 2 * LARGE_TILE, min(size, LARGE_TILE)), fair) // lines,
+            1,
+            tiling.MOST_DOCUMENTS,
+        )
+        number = np.arange(len(lines))
+        first_alike = np.maximum.accumulate(number * np.diff([lines, listed], prepend=-1).any(axis=0))
+        tokens = offsets_of(self._problem.corpus.lengths[self.order])[:-1]
+        keys = (
+            first_alike,
+            (number - first_alike) // most,
+            (tokens - tokens[first_alike]) // (most * TOKENS_PER_DOCUMENT + 2**16),
+            (candidates[:-1] - candidates[first_alike]) // MOST_CANDIDATES,
+        )
+        return np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
 
     def bytes_needed(self) -> int:
-        return 4 * (self._fields + self.lanes)
+        in_threads = self.threads * (16 * self.most_lanes + 8 * self.most_candidates)
+        return 2 * (self._fields + self.responsibilities) + 4 * (self._heads + self.lanes) + in_threads
 
     def fill(self) -> None:
-        problem, padding = self._problem, self._layout.num_topics
-        self.lane_topics = np.full(self.lanes, padding, np.int32)
-        self.records = aligned_zeros(self._fields, np.uint32)
-        filler = tiling.Filler(problem.corpus, self.cells, self.order, self._tokens_in_earlier_ranks())
-        problem.threads.map(lambda tile: filler.fill(tile, self.lane_topics, self.records), self.descriptions)
-        self.group_cuts = self._cut_into_groups()
+        problem = self._problem
+        ranked_words = np.argsort(self.stored_words, kind="stable").astype(np.int32)
+        first_ranks = self._cut_into_groups(ranked_words)
+        self.lane_topics = np.empty(self.lanes, np.int32)
+        self.cuts = np.empty((len(self.descriptions), len(first_ranks), 2), np.int64)
+        words = ranked_words, first_ranks, self._tokens_in_earlier_ranks()
+        filler = tiling.Filler(problem.corpus, self.cells, self.order, *words)
+        self.entries = problem.threads.map(
+            lambda tile: filler.fill(*tile), zip(self.descriptions, self.cuts, strict=True)
+        )
+        stored = self.cuts[:, -1, 0] - self.cuts[:, self.first_stored_group, 0]
+        first = offsets_of(stored * self.descriptions[:, 2] * LINE)
+        self.descriptions[:, _FIRST_RESPONSIBILITY], self.responsibilities = first[:-1], int(first[-1])
 
-    def random_counts(self, rarity: Int64s, largest: int) -> Int32s:
-        """A count for each lane that depends only on the seed, the document's number and the lane."""
-        numbers, seed = self.order + self._problem.first_document, self._problem.settings.random_seed
-        return tiling.random_counts(seed, numbers, self._first_lane, self.lane_topics, rarity, largest)
+    def seat(
+        self,
+        lane_counts: Int32s,
+        largest: Int64s,
+        rarity: Int64s,
+        rows: SparseRows | None = None,
+        move: Relayout | None = None,
+    ) -> None:
+        """See tiling.seat."""
+        given = self, self._problem, lane_counts, largest, rarity, rows, move
+        first_lanes = np.append(self.first_lane[self.descriptions[:, 0]], self.lanes)
+        self._problem.threads.over_rows(lambda *tiles: tiling.seat(*given, *tiles), first_lanes)
 
-    def lanes_of(self, documents: Int64s) -> tuple[Int64s, Int64s]:
-        """These documents' lanes, padding included, and how many each has."""
-        places = self._places[documents]
-        counts = self._first_lane.take(places + 1, mode="clip") - self._first_lane[places]
-        return spans(self._first_lane[places], counts), counts
+    def rows(self, lane_values: Int32s, start: int = 0, stop: int | None = None) -> SparseRows:
+        """These documents' values by topic, without zeros. Columns need not ascend."""
+        rows = tiling.document_rows(self, lane_values, self._places[start:stop])
+        return SparseRows(*rows, self.layout.num_topics)
 
     @cached_property
     def _places(self) -> Int64s:
-        places = np.full(len(self._problem.corpus), len(self.order))  # empty documents have no place
+        places = np.full(len(self._problem.corpus), -1)  # empty documents have no place
         places[self.order] = np.arange(len(self.order))
         return places
-
-    def _best_tile_size(self) -> int:
-        """More threads cut a tile into more groups, so it grows with them, while each still gets several."""
-        threads = self._problem.threads.count
-        size = LARGE_TILE if self.cells.lines > CACHED_TABLE_LINES else SMALL_TILE * threads
-        return max(1, min(size, LARGE_TILE, self.lanes // (4 * LINE * threads)))
 
     def _tokens_in_earlier_ranks(self) -> Int64s:
         corpus, cluster = self._problem.corpus, self._problem.cluster
@@ -102,16 +132,14 @@ class Tiles:
                 earlier += tokens * (rank < cluster.rank)
         return earlier
 
-    def _cut_into_groups(self) -> Int64s:
-        """For each tile, the entries at which groups of words with about equal work begin, and its end."""
+    def _cut_into_groups(self, ranked_words: Int32s) -> Int64s:
+        """Where groups of words with about equal work begin, and their end. No group is stored in part."""
         threads = self._problem.threads.count
         groups = 1 if threads == 1 else max(GROUPS_PER_THREAD * threads, FEWEST_GROUPS)
-        work = offsets_of(self._problem.frequencies.documents)
-        first_words = np.searchsorted(work, work[-1] * np.arange(groups + 1) // groups)
-        first_lines = np.asarray(self.cells.first_line)[first_words].astype(np.uint32)
-        cuts = np.empty((len(self.descriptions), groups + 1), np.int64)
-        for row, tile, fields in zip(cuts, self.descriptions, self._record_sizes, strict=True):
-            row[:] = np.searchsorted(
-                self.records[tile[_FIRST_FIELD] :: fields][: tile[_ENTRIES]], first_lines
-            )
-        return cuts
+        work = offsets_of(self._problem.frequencies.documents[ranked_words])
+        first_stored = np.count_nonzero(~self.stored_words)
+        even = np.searchsorted(work, work[-1] * np.arange(groups) // groups)
+        first_ranks: Int64s = np.unique([*even, first_stored, len(ranked_words)])
+        self.groups = len(first_ranks) - 1
+        self.first_stored_group = int(np.searchsorted(first_ranks, first_stored))
+        return first_ranks

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plda_cli._kernels import assignments
-from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of
 from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Topics
-from plda_cli.core.sample import chain_maker
+from plda_cli.core.sample import sampler_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train import priors
@@ -88,7 +88,7 @@ class Gibbs(Engine):
         """Tokens are drawn from the topics as they stand, each time under the last draw's document counts."""
         problem, self.topics = self.problem, np.empty(self.problem.tokens, np.int32)
         for turn in range(HELD_DRAWS):
-            drawer = chain_maker(topics, (self.seed + turn) % 2**64)(0)
+            drawer = sampler_maker(topics, (self.seed + turn) % 2**64)(0)
             for start, stop in batches(offsets_of(problem.open_counts(self.layout))):
                 choices, offsets = problem.open_topics(self.layout, start, stop)
                 shares = self.alpha[choices] + (self.document_counts(start, stop) if turn else 0)
@@ -153,23 +153,15 @@ class Gibbs(Engine):
             tables += priors.expected_tables(self.problem, *self.used_topics(*rows)[1:], 1, self.alpha)
         return tables
 
-    def document_counts(self, start: int, stop: int) -> Floats:
-        open_topics, open_offsets = self.problem.open_topics(self.layout, start, stop)
-        offsets, topics, tokens = self.used_topics(start, stop)
-        counts = np.zeros(len(open_topics))
-        counts[np.searchsorted(pair_keys(open_offsets, open_topics), pair_keys(offsets, topics))] = tokens
-        return counts
+    def document_rows(self, start: int = 0, stop: int | None = None) -> SparseRows:
+        offsets, topics, tokens = self.used_topics(start, len(self.problem.corpus) if stop is None else stop)
+        return SparseRows(offsets, topics, tokens.astype(np.float32), self.layout.num_topics)
 
     def results(self) -> list[Topics]:
         return [Topics(self.layout, self.averaged_counts(), self.alpha, self.beta)]
 
     def token_topics(self) -> Int32s:
         return self.topics.astype(np.int32)
-
-
-def pair_keys(offsets: Int64s, topics: Int32s) -> Int64s:
-    """Numbers that sort by row, then by topic."""
-    return row_of_each(offsets).astype(np.int64) << 32 | topics
 
 
 def batches(offsets: Int64s) -> Iterator[tuple[int, int]]:

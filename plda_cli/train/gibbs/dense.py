@@ -58,7 +58,7 @@ class DenseGibbs(Gibbs):
 
     def build(self) -> None:
         problem, lengths = self.problem, self.problem.corpus.lengths
-        self.cells = table.lay_out_cells(problem, self.layout)
+        self.cells = table.lay_out_cells(problem, self.layout, table.narrow_labels(problem, self.layout))
         self.counts = aligned_zeros(self.cells.lines * LINE, np.uint32).reshape(-1, LINE)
         self.kept, self.settled_score = None, math.nan
         wide_labels, narrow_topics, lines = self._document_shapes()
@@ -135,11 +135,6 @@ class DenseGibbs(Gibbs):
     def word_rows(self) -> SparseRows:
         """The present counts, as a model has them."""
         return table.model_counts(self.problem, self.layout, self.cells, self.counts)
-
-    def document_rows(self) -> SparseRows:
-        """Documents by topics, in float32 tokens. Columns need not ascend."""
-        offsets, topics, tokens = self.used_topics(0, len(self.problem.corpus))
-        return SparseRows(offsets, topics, tokens.astype(np.float32), self.layout.num_topics)
 
     def lay_out(self, move: Relayout, seed: int, check_memory: Callable[[], None]) -> None:
         """Carries the tokens over. `check_memory` is called before anything is allocated."""

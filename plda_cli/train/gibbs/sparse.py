@@ -8,8 +8,9 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
+from plda_cli.train.engine import pair_keys
 from plda_cli.train.gibbs.blocks import group_count, group_words, sweep_blocks
-from plda_cli.train.gibbs.chain import Gibbs, batches, pair_keys
+from plda_cli.train.gibbs.chain import Gibbs, batches
 from plda_cli.train.priors import HISTOGRAM_BINS
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State

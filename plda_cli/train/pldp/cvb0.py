@@ -1,7 +1,8 @@
 """PLDP by CVB0: a truncation of each process, swept by PLDA's engine."""
 
 from plda_cli.core.model import Topics
-from plda_cli.train.cvb0.engine import Cvb0, has_converged
+from plda_cli.train.cvb0.engine import Cvb0
+from plda_cli.train.cvb0.settling import has_converged
 from plda_cli.train.pldp.moves import Move
 from plda_cli.train.pldp.sampler import Pldp
 from plda_cli.train.pldp.search import Pace, Stage

@@ -21,7 +21,7 @@ MOST_LISTED = 200  # labels in the summary
 
 
 class Pldp(Searching[EngineType]):
-    """A topic's alpha is its group's mass times its weight. Topics given to start from are all kept."""
+    """A topic's alpha is its group's mass times its weight. An update keeps all its old topics."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(process.with_starting_layout(problem) if problem.origin is None else problem)
@@ -36,8 +36,7 @@ class Pldp(Searching[EngineType]):
 
     def worth_keeping(self, tokens: Floats) -> Bools:
         kept = process.worth_keeping(self.layout, tokens)
-        if self.problem.origin is not None:
-            kept[spans(self.layout.offsets[:-1], self.problem.layout.sizes)] = True
+        kept[spans(self.layout.offsets[:-1], self.problem.layout.sizes * ~self.search.free)] = True
         return kept
 
     def reweigh_if_due(self, number: int) -> None:
