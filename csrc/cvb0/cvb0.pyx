@@ -147,6 +147,7 @@ cdef class Worker:
         cdef i64[::1] sums = result
         cdef Work work = self.work
         cdef const Tile* tile
+        cdef const Cut* cuts
         cdef i64 number, log_sum = 0
         work.floors, work.beta, work.scale, work.damped = &floors[0], beta, scale, damped
         with nogil:
@@ -157,7 +158,8 @@ cdef class Worker:
                 tile = <const Tile*>&self.tiles[number, 0]
                 self.load_documents(&work, tile, &inverses[0], momentum)
                 work.has_scouts = tile.listed and self.enlist_scouts(&work, tile, scout_interval, scout_turn)
-                log_sum += self.update_groups(&work, tile, <Cut*>&self.cuts[number, 0, 0], &turns[0], first_group)
+                cuts = <const Cut*>&self.cuts[number, 0, 0]
+                log_sum += self.update_groups(&work, tile, cuts, &turns[0], first_group)
                 self.store_documents(&work, tile, &sums[0])
         result[work.padding] = log_sum
         return result[: work.padding + 1]
@@ -168,13 +170,14 @@ cdef class Worker:
         cdef i64 line, at
         cdef float* document
         cdef const u32* topics
-        cdef floats floor, inverse
+        cdef floats floor, inverse, counts
         work.tile_topics = &self.lane_topics[tile.first_lane]
         for line in range(tile.documents * tile.lines):
             at, document = tile.first_lane + line * LANES, work.documents + line * DOCUMENT_LINE
             topics = <const u32*>&self.lane_topics[at]
             floor, inverse = gather(work.floors, topics), gather(inverses, topics)
-            look_ahead(&self.lanes_ahead[at], to_floats(load_ints(&self.lane_counts[at])), momentum, work.scale)
+            counts = to_floats(load_ints(&self.lane_counts[at]))
+            look_ahead(&self.lanes_ahead[at], counts, momentum, work.scale)
             store(document + AFFINITY, load(&self.lanes_ahead[at]) * inverse + floor)
             store(document + FLOOR, floor)
             store(document + INVERSE, inverse)
@@ -199,7 +202,7 @@ cdef class Worker:
         """Visits each group of words when no other thread has it."""
         cdef i64 groups = self.visited.shape[0], left = groups, misses = 0, log_sum = 0, entries, earlier
         cdef i64* lock
-        cdef u16* own
+        cdef u16* own = &self.responsibilities[0]
         memset(&self.visited[0], 0, groups)
         while left:
             lock, entries = turns + (group + 1) * LANES, cuts[group + 1].entry - cuts[group].entry
@@ -209,7 +212,7 @@ cdef class Worker:
                     own = &self.responsibilities[tile.first_responsibility + earlier]
                     log_sum += update_shape(work, tile, cuts[group], entries, own, True)
                 elif entries:
-                    log_sum += update_shape(work, tile, cuts[group], entries, &self.responsibilities[0], False)
+                    log_sum += update_shape(work, tile, cuts[group], entries, own, False)
                 __sync_lock_release(lock)
                 self.visited[group], left, misses = True, left - 1, 0
             else:

@@ -4,7 +4,7 @@ cdef extern from * nogil:
     """
     #include "simd.h"
     /* A count to read and the one before it in 32 bits: a float whose last 12 bits hold the step between
-       them, as a signed part of the float. With no step they are 0, so a word's one token leaves it exactly. */
+       them, as a signed part of the float. With no step they are 0, and the count is not raised. */
     SIMD floats with_step(floats ahead, floats counts) {
         ints step = truncated((ahead - counts) / (ahead + 1.0f) * 2047.0f);
         return (floats)(((ints)ahead & ~0xFFF) | (step & 0xFFF));

@@ -194,7 +194,7 @@ def document_rows(tiles, const i32[::1] lane_counts, const i64[::1] places):
     for row in range(places.shape[0]):
         if places[row] >= 0:
             found += first_lane[places[row] + 1] - first_lane[places[row]]
-    result = np.zeros(places.shape[0] + 1, np.int64), np.empty(found + 1, np.int32), np.empty(found + 1, np.int32)
+    result = np.zeros(len(places) + 1, np.int64), np.empty(found + 1, np.int32), np.empty(found + 1, np.int32)
     cdef i64[::1] offsets = result[0]
     cdef i32[::1] topics = result[1], counts = result[2]
     with nogil:

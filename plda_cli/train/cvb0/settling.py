@@ -21,4 +21,4 @@ def is_swinging(curve: list[float]) -> bool:
     """All tokens move at once, so two that follow each other's topics can swap them for ever."""
     steps = np.diff(curve[-SWING_WINDOW:])
     directions = np.sign(steps) * (np.abs(steps) > CONVERGED_GAIN)
-    return np.count_nonzero(directions[1:] * directions[:-1] < 0) >= SWING_TURNS
+    return int(np.count_nonzero(directions[1:] * directions[:-1] < 0)) >= SWING_TURNS

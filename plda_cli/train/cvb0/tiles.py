@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from plda_cli._kernels import tally, tiling
-from plda_cli.core.arrays import Int32s, Int64s, offsets_of
+from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of
 from plda_cli.core.layout import Layout
 from plda_cli.core.sparse import SparseRows
 from plda_cli.train.cvb0.shapes import shapes_of, stored_words
@@ -60,7 +60,7 @@ class Tiles:
         in_tile = np.add.reduceat(entries, starts) if len(starts) else starts
         self._heads = int(np.minimum(in_tile // 2, problem.vocabulary_size).sum())
 
-    def _tile_starts(self, lines: Int64s, listed: Int64s, candidates: Int64s) -> Int64s:
+    def _tile_starts(self, lines: Int64s, listed: Bools, candidates: Int64s) -> Int64s:
         """More threads cut a tile into more groups, so it grows with them, while each still gets several."""
         size = LARGE_TILE if self.cells.lines > CACHED_TABLE_LINES else SMALL_TILE * self.threads
         fair = max(1, self.lanes // (LINE * (3 * self.threads - 2)))
