@@ -143,7 +143,7 @@ def bars(rows: Sequence[Bar], title: str = "") -> Picture:
 
 def band(title: str, estimates: Sequence[Estimate], x_ticks: Ticks) -> Picture:
     """A share along a column, within its interval."""
-    top = min(max(each.high for each in estimates), 1.6 * max(each.share for each in estimates)) or 0.01
+    top = min(max(each.high for each in estimates), 3 * max(each.share for each in estimates)) or 0.01
     y = Scale(0, top, 150, 26)
     y_ticks = svg.named(svg.round_ticks(0, top, 4), lambda share: f"{100 * share:.4g}%")
     x = Scale(estimates[0].position, estimates[-1].position, 42, WIDTH - 26)

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from plda_cli.core.errors import PldaError
-from plda_cli.report.svg import Picture
+from plda_cli.report.svg import MARGIN, Picture, element
 
 FORMATS = ("svg", "png")
 PNG_SCALE = 4  # over 300 dots per inch in a paper's column
@@ -21,5 +21,6 @@ def file_of(picture: Picture, style: str) -> bytes:
         return picture.svg().encode()
     import vl_convert
 
-    paper = picture._replace(body=f'<rect width="100%" height="100%" fill="white"/>{picture.body}')
+    white = element("rect", x=-MARGIN, y=-MARGIN, width="100%", height="100%", fill="white")
+    paper = picture._replace(body=white + picture.body)
     return vl_convert.svg_to_png(paper.svg(), scale=PNG_SCALE)

@@ -20,7 +20,8 @@ ENDINGS = 300  # the commonest; Snowball's English has fewer
 def search_index(survey: Survey) -> dict[str, Any]:
     """`words` have pairs of topic and percentage of the word's tokens after them, kept flat.
 
-    A stemmed model also gives each word's stem, and the endings by which forms differ from their stems.
+    A stemmed model also gives each word's stem and its other forms in these documents. For forms that they
+    lack, it gives the endings by which forms differ from their stems, the commonest first.
     """
     model = survey.model
     words = np.argsort(-model.word_counts, kind="stable")[:INDEXED_WORDS]
@@ -35,20 +36,26 @@ def search_index(survey: Survey) -> dict[str, Any]:
             if count and (len(entry) == 1 or count >= least):
                 entry += topic, round(100 * count / total)
         entries.append(entry)
-    return {
+    index = {
         "words": entries,
-        "stems": [model.vocabulary[word] for word in words.tolist()] if model.stemmer else [],
-        "endings": _endings([*model.shown_words, *survey.corpus.vocabulary], model.stemmer),
         "stopwords": model.tokenizer.get("stopwords") or [],
+        "forms": [],
+        "endings": [],
     }
+    return index | (_forms(survey, words.tolist()) if model.stemmer else {})
 
 
-def _endings(forms: list[str], stemmer: str | None) -> list[tuple[str, str]]:
-    """Pairs of a form's ending and its stem's: `studies` and `studi` give ("es", ""), `study` ("y", "i")."""
-    if stemmer is None:
-        return []
-    endings: Counter[tuple[str, str]] = Counter()
-    for form, stem in zip(forms, stems_of(forms, stemmer), strict=True):
+def _forms(survey: Survey, words: list[int]) -> dict[str, Any]:
+    model = survey.model
+    forms = list(dict.fromkeys([*model.shown_words, *survey.corpus.vocabulary]))
+    of_stem = {model.vocabulary[word]: [model.vocabulary[word]] for word in words}
+    endings: Counter[tuple[str, str]] = Counter()  # `studies` and `studi` give ("es", ""), `study` ("y", "i")
+    for at, (form, stem) in enumerate(zip(forms, stems_of(forms, model.stemmer), strict=True)):
         shared = next(size for size in range(len(stem), -1, -1) if form.startswith(stem[:size]))
         endings[form[shared:], stem[shared:]] += 1
-    return [ending for ending, _ in endings.most_common(ENDINGS)]
+        if at >= len(model.shown_words) and stem in of_stem:
+            of_stem[stem].append(form)
+    return {
+        "forms": list(of_stem.values()),
+        "endings": [ending for ending, _ in endings.most_common(ENDINGS)],
+    }

@@ -11,7 +11,7 @@ from plda_cli.formats.tables import printable, shown_width
 INK, MUTED, RULE = "#1d232b", "#59626e", "#e6e8eb"
 FONT = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 LETTER = 6.4  # pixels: a little over the mean width of a letter, since no font is at hand to measure
-LINE = 16
+LINE, MARGIN = 16, 2
 LONGEST_NAME = 28
 
 Ticks = Sequence[tuple[float, str]]
@@ -23,8 +23,8 @@ class Picture(NamedTuple):
     body: str
 
     def svg(self) -> str:
-        width, height = math.ceil(self.width), math.ceil(self.height)
-        frame = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
+        width, height = math.ceil(self.width) + 2 * MARGIN, math.ceil(self.height) + 2 * MARGIN
+        frame = {"width": width, "height": height, "viewBox": f"{-MARGIN} {-MARGIN} {width} {height}"}
         style = {"font_family": FONT, "font_size": 12, "fill": MUTED}
         return element("svg", self.body, xmlns="http://www.w3.org/2000/svg", **frame, **style)
 

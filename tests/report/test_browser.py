@@ -136,9 +136,9 @@ def test_labels_by_keyboard(opened, sample_page):
 def test_search_knows_forms_phrases_tags_and_topics(opened, tmp_path):
     texts = {
         "air-travel": "Cheap flights. Airport lounges. Study",
-        "cs.CL": "Fine-tuning. Training. Training. Generation. Generation. Generative. Walked. Diff",
+        "cs.CL": "Fine-tuning. Training. Training. Trained. Generation. Generation. Generative. Walked. Diff",
         "cs.CV": "Diffusion models. Diffusion. Noise. Images. Pixels. Large",
-        "cs.SE": "Models. Code. Diffusion. Bugs. Compilers",
+        "cs.SE": "Models. Code. Diffusion. Bugs. Compilers. Trainees",
     }
     documents = tmp_path / "notes.tsv"
     documents.write_text(

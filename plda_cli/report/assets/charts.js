@@ -13,14 +13,18 @@ function activate(chart) {
 }
 
 const parsed = (svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
-const chartOf = (svg, title) => activate(make("div", { class: "chart", role: "group", "aria-label": title }, parsed(svg)));
+const chartOf = (svg, title) =>
+  activate(make("div", { class: "chart", role: "group", "aria-label": title }, parsed(svg)));
 
 function saveButton(name, chart) {
   return button({ class: "plain" }, "Save as SVG", () => {
     const picture = chart.querySelector("svg").cloneNode(true);
     picture.removeAttribute("style");
     const svg = new XMLSerializer().serializeToString(picture);
-    make("a", { href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`, download: `${name}.svg` }).click();
+    make("a", {
+      href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`,
+      download: `${name}.svg`,
+    }).click();
   });
 }
 

@@ -19,7 +19,8 @@ function button(attributes, text, action) {
 
 const link = (href, ...children) => make("a", { href }, children);
 const note = (text, tag = "span") => make(tag, { class: "note" }, text);
-const chips = (title, items) => items.length > 0 && make("div", { class: "chips" }, title && note(title), items);
+const chips = (title, items) =>
+  items.length > 0 && make("div", { class: "chips" }, title && note(title), items);
 
 const range = (start, stop) => Array.from({ length: stop - start }, (_, at) => start + at);
 const sum = (values) => values.reduce((total, value) => total + value, 0);

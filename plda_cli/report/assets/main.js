@@ -32,7 +32,8 @@ function route(how) {
   for (const section of sections) section.hidden = false;
   const [shown, part] = draw(here());
   for (const section of sections) section.hidden = section.id !== shown;
-  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#${shown}` ? "page" : null;
+  for (const tab of document.querySelectorAll("nav a"))
+    tab.ariaCurrent = tab.hash === `#${shown}` ? "page" : null;
   if (how === "typing") return;
   if (how === "list") for (const [list, top] of lists) list.scrollTop = top;
   if (history.state?.scroll !== undefined) return scrollTo(0, history.state.scroll);

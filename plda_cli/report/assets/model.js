@@ -1,6 +1,8 @@
 // The page's data. A group is a label or, last, the latent class. Topics are numbered group by group.
 
-const { groups, offsets, labels, topics, index, examples, firstCode, scopes } = JSON.parse(byId("content").textContent);
+const { groups, offsets, labels, topics, index, examples, firstCode, scopes } = JSON.parse(
+  byId("content").textContent,
+);
 const LATENT = groups.length - 1;
 
 const topicsOf = (group) => range(offsets[group], offsets[group + 1]);
@@ -16,7 +18,12 @@ const exampleOf = new Map(examples.map((example) => [example.row, example]));
 
 function openingOf({ text }) {
   const letters = [...text.slice(0, 400).trim().replace(/\s+/g, " ")];
-  return letters.length <= 110 ? letters.join("") : `${letters.slice(0, 110).join("").replace(/ \S{0,20}$/, "")} …`;
+  return letters.length <= 110
+    ? letters.join("")
+    : `${letters
+        .slice(0, 110)
+        .join("")
+        .replace(/ \S{0,20}$/, "")} …`;
 }
 
 /** The credited words of a document, with their places among its characters. */

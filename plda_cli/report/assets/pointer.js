@@ -7,7 +7,7 @@ function point(element) {
   pointed?.classList.remove("pointed");
   pointed = element;
   const tip = byId("tip");
-  tip.textContent = element ? element.dataset.tip ?? element.ariaLabel : "";
+  tip.textContent = element ? (element.dataset.tip ?? element.ariaLabel) : "";
   if (!element) return;
   element.classList.add("pointed");
   const { left, top, bottom } = element.getBoundingClientRect();
@@ -23,7 +23,10 @@ function partAt({ target, clientX, clientY }, parts, reach) {
   let nearest;
   for (const part of reach ? parts : []) {
     const { left, right, top, bottom } = part.getBoundingClientRect();
-    const distance = Math.hypot(Math.max(left - clientX, clientX - right, 0), Math.max(top - clientY, clientY - bottom, 0));
+    const distance = Math.hypot(
+      Math.max(left - clientX, clientX - right, 0),
+      Math.max(top - clientY, clientY - bottom, 0),
+    );
     if (distance < reach) [nearest, reach] = [part, distance];
   }
   return nearest;
@@ -36,7 +39,10 @@ function explorable(holder, parts, reach = 0) {
   holder.addEventListener("pointermove", (event) => point(partAt(event, parts, reach)));
   holder.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point());
   holder.addEventListener("blur", () => point());
-  holder.addEventListener("click", (event) => getSelection().isCollapsed && follow(partAt(event, parts, reach)));
+  holder.addEventListener(
+    "click",
+    (event) => getSelection().isCollapsed && follow(partAt(event, parts, reach)),
+  );
   holder.addEventListener("keydown", (event) => {
     const at = parts.indexOf(pointed);
     if (event.key === "Enter" && at >= 0) follow(pointed);
