@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.log import counted, log
-from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.batches import Batcher, concatenate, self_contained
 from plda_cli.formats.chunks import DOCUMENT_COLUMN, chunked, warn_of_few_and_long
@@ -27,6 +26,9 @@ from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.settings import context_vocabulary, has_context
 from plda_cli.text.tokenize import Tokenizer
 
+if TYPE_CHECKING:
+    from plda_cli.core.model import Model
+
 __all__ = ["ReadOptions", "Reader", "corpus_of_texts", "read_batches", "read_corpus"]
 
 _BATCH_IN_CACHE, _STREAMED_BATCH = 500_000, 2_000_000  # characters
@@ -37,7 +39,7 @@ _NO_OPTIONS = ReadOptions()
 def read_batches(
     paths: Sequence[Path],
     options: ReadOptions,
-    model: Model | None = None,
+    model: "Model | None" = None,
     *,
     keep_text: bool = False,
     threads: int = 1,
@@ -56,7 +58,7 @@ def read_batches(
 def read_corpus(
     paths: Sequence[Path],
     options: ReadOptions,
-    model: Model | None = None,
+    model: "Model | None" = None,
     *,
     keep_text: bool = False,
     share: tuple[int, int] | None = None,
@@ -118,7 +120,7 @@ def corpus_of_texts(
     return replace(corpus, removed=(*reader.cleaned, *reader.dropped)) if keep_text else corpus
 
 
-def _for_model(options: ReadOptions, model: Model | None) -> tuple[ReadOptions, dict[str, Any] | None]:
+def _for_model(options: ReadOptions, model: "Model | None") -> tuple[ReadOptions, dict[str, Any] | None]:
     if model is None:
         return options, None
     plan = dict(model.reading)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SECONDS, SECONDS_PER_CHARACTER = 2.0, 1e-5
 
 _UNSPLIT_RUN = rf"(?V1){words.UNSPACED_LETTER}{{12}}"
+_ONLY_PYTHONS_SPACES = "\x1c\x1d\x1e\x1f"
 _CURE = "it backtracks, so avoid a repeat inside a repeat, or make it possessive with a second +"
 
 
@@ -61,6 +62,8 @@ class Matcher:
         return self._orthography.lower(text) if self._lowercase else text
 
     def forms(self, prepared: str, row: int) -> list[str]:
+        if self._written == r"\S+" and not any(map(prepared.__contains__, _ONLY_PYTHONS_SPACES)):
+            return prepared.split()  # four times as fast, for text that is tokenised already
         limit = SECONDS + SECONDS_PER_CHARACTER * len(prepared)
         try:
             if self._pattern.groups:

@@ -22,8 +22,10 @@ TOKENIZERS = [
     MALLET,
     Tokenizer.build(lowercase=False, stopwords=["'s", "l'", "É"]),
     Tokenizer.build(pattern=r"(\S)(\S*)|", lowercase=False, stop_patterns=[r"\d+"]),
+    Tokenizer.build(pattern=r"\S+"),
 ]
 AWKWARD = [
+    *"\x1c\x85\u00a0\u180e\u2028\u3000",
     *" \n'’_-.1٣aZsİΣßéǅ=ﬁＡｶﾞ漢かー한ก😀𝐀\u0301\u0338\u093f\u3099\u200c\u00ad\u0387\u1161",
     *["The", "l'", "'s", "野菜を食べる", "A run of plain ASCII, [09] @AZ` az{ /:", "x" * 17],
 ]
