@@ -114,7 +114,7 @@ def check_alike(
         log.info(
             f"{name} was tokenised by another version of plda than {other}, so a few of its words differ"
         )
-    elif ours["language"] != theirs["language"]:
+    elif ours["stopwords"] != theirs["stopwords"]:
         log.warning(
             f"{name} has the stop list of {ours['language'].title()}, and {other} that of "
             f"{theirs['language'].title()}; if they share a language, import both with {spelled('language')}"
