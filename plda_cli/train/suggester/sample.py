@@ -18,7 +18,7 @@ from plda_cli.train.twins import dealt_into_folds, twin_keys
 
 MOST_TOKENS = 12_000_000  # keeps the fit under 1 GiB; the gain from more is a fraction of a point
 DOCUMENT_TOKENS = 60  # what a document costs beside its own tokens, for its candidates
-LABEL_DOCUMENTS = 50  # a sample keeps about so many documents of each label, or all that it has
+LABEL_DOCUMENTS = (50, 20, 8, 3)  # a sample keeps so many of each label: the first number that it can afford
 UNLABELLED_SHARE = 0.25  # of MOST_TOKENS, since each fold learns from these again and again
 
 
@@ -75,10 +75,12 @@ def draw_sample(
 
 def _rates_of_rare(labels: SparseRows, costs: Int64s, counts: Int64s, cluster: Cluster) -> Floats:
     """The chance of each document to be drawn for its rarest label. They add at most half to the sample."""
-    rates = np.minimum(LABEL_DOCUMENTS / np.maximum(rarest(labels, counts), 1), 1) * (
-        np.diff(labels.offsets) > 0
-    )
-    cost = cluster.sum(np.array([(rates * costs).astype(np.int64).sum()]))[0]
+    least, labelled = np.maximum(rarest(labels, counts), 1), np.diff(labels.offsets) > 0
+    for wanted in LABEL_DOCUMENTS:
+        rates = np.minimum(wanted / least, 1) * labelled
+        cost = cluster.sum(np.array([(rates * costs).astype(np.int64).sum()]))[0]
+        if cost <= MOST_TOKENS / 2:
+            break
     return np.asarray(rates * min(1, MOST_TOKENS / 2 / max(cost, 1)))
 
 
