@@ -1,16 +1,22 @@
-"""`plda infer` and `plda evaluate`: speed beside tomotopy, scaling, memory and R-precision."""
+"""`plda infer` and `plda evaluate`: speed beside tomotopy, scaling, memory, and sums and scores on arXiv."""
 
 import argparse
-import csv
 import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.harness import CORPORA, plda, same_tokens, show, work_file
+from benchmarks.harness import CORPORA, plda, raw_rows, same_tokens, show, work_file
 from plda_cli.formats.documents import ReadOptions, read_corpus
 
 DOCUMENTS = 30_000
 ONE_THREAD = ("--num-threads", 1)
+SUMS = [
+    "--trend month --within cs.CL",
+    "--trend month --by topic",
+    "--group-by month --intervals --by topic",
+    "--group-by labels --borrowed",
+    "--group-by month --by topic",
+]
 
 
 def trained(corpus: Path, per_label: int, latent: int) -> Path:
@@ -61,23 +67,16 @@ def memory() -> None:
     show("infer's memory on a million documents, against 100,000", peaks[1], peaks[0], "MiB", 0.9)
 
 
-def quality() -> None:
-    scores = work_file("reuters21578.scores.tsv")
-    model = trained(CORPORA / "reuters21578.train.tsv.gz", 4, 8)
-    plda(
-        "evaluate",
-        "-m",
-        model,
-        "-i",
-        CORPORA / "reuters21578.test.tsv.gz",
-        "--metric",
-        "labels",
-        "-o",
-        scores,
-    )
-    found = float(dict(csv.reader(scores.read_text().splitlines(), delimiter="\t"))["r_precision"])
-    verdict = "met" if found >= 0.88 else "MISSED"
-    print(f"R-precision on reuters21578, 4 + 8 topics: {found:.4f}  target 0.88: {verdict}")
+def sums() -> None:
+    dated, corpus, model = (work_file(f"arxiv.dated.{end}") for end in ("tsv", "corpus", "model"))
+    lines = ("\t".join([*row, f"20{row[0][2:4]}-{row[0][4:6]}\n"]) for row in raw_rows("arxiv"))
+    dated.write_text("id\tlabels\ttext\tmonth\n" + "".join(lines), encoding="utf-8")
+    plda("import", "-i", dated, "--keep-column", "month", "-o", corpus)
+    plda("train", "-i", corpus, "-o", model)
+    plain = plda("infer", "-m", model, "-i", corpus).seconds
+    for options in SUMS:
+        run = plda("infer", "-m", model, "-i", corpus, *options.split())
+        show(f"{options}, against plain infer", run.seconds, plain, "s", 1 / 2)
 
 
 def measures() -> None:
@@ -91,7 +90,7 @@ def measures() -> None:
         show(f"evaluate --metric {metric} on arxiv, against training", run.seconds, training.seconds, "s", 1)
 
 
-PARTS = {part.__name__: part for part in (speed, scaling, memory, quality, measures)}
+PARTS = {part.__name__: part for part in (speed, scaling, memory, sums, measures)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

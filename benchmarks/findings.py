@@ -92,7 +92,7 @@ def borrowing() -> None:
         )
         found = np.zeros(3)
         for own, other in halves, halves[::-1]:
-            model = train(own, Settings(), threads=1).model
+            model = train(own, Settings()).model
             unaware = replace(model, trained=np.empty(0, np.uint32))
             for at, pair in enumerate([(model, own), (model, other), (unaware, own)]):
                 found[at] += 50 * rows(*pair, group_by="all", borrowed=True)[0]["borrowed_share"]

@@ -12,7 +12,7 @@ PICTURE ?= svg
 SIZES ?= 1 2 4 8 16
 TAGGED ?= $(CORPORA)/goodbooks.tsv.gz
 TAGS ?= modelled-tags.txt
-TRAIN = $(PLDA) train --quiet --min-doc-freq 5
+TRAIN = $(PLDA) train --quiet --min-doc-freq 5 --no-suggester
 HTJS = $(PLDA) evaluate --quiet -i $(OUT)/tagged.corpus --modelled-labels $(TAGS) --max-tag-share 0.25
 
 MODELS = $(SIZES:%=plda-%) $(SIZES:%=lda-%) pldp labeled-lda

@@ -39,7 +39,8 @@ def sweeps(plda: str, corpus: str, tags: str, *sizes: str) -> Rows:
 
     def seconds(count: int, *options: object) -> float:
         start = time.perf_counter()
-        common = "--min-doc-freq", 5, "--method", "cvb0", "--num-threads", 1, "--alpha", 0.01, "--beta", 0.01
+        common = "--min-doc-freq", 5, "--method", "cvb0", "--num-threads", 1, "--no-suggester"
+        common += "--alpha", 0.01, "--beta", 0.01
         run(plda, "train", "-i", corpus, "-o", os.devnull, "--num-iterations", count, *common, *options)
         return time.perf_counter() - start
 

@@ -9,6 +9,7 @@ import numpy as np
 from plda_cli.core.arrays import Floats, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
+from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import highest
 from plda_cli.formats.positions import positions_of
 from plda_cli.formats.tables import column_names
@@ -42,6 +43,11 @@ def answer_table(inference: Inference, batches: Iterable[Corpus], question: Ques
     question = question.settled(inference.model)
     if question.column is not None:
         groups = sum_by_group(inference, batches, question)
+        if question.within is not None and question.by == "topic" and len(groups.columns) == 1:
+            log.warning(
+                f"{question.within!r} has one topic, so its share is always 1; "
+                f"train with {spelled('label_topics')} to give it more"
+            )
         if question.trend is not None:
             return trend_table(inference, groups, question)
         return (interval_table if question.intervals else group_table)(groups, question.top)
@@ -136,8 +142,9 @@ def trend_table(inference: Inference, groups: Groups, question: Question) -> Tab
     trends = trends_of(groups, positions.values)
     if undated := int(groups.documents[np.isnan(positions.values)].sum()):
         log.warning(f"the trend leaves out {counted(undated, 'document')} with no value in {column!r}")
-    unit = f"a year, with {column!r} read as dates" if positions.are_dates else f"one unit of {column!r}"
-    log.info(f"a slope is the change in share over {unit}")
+    ends = " to ".join(repr(groups.names[end(positions.values)]) for end in (np.nanargmin, np.nanargmax))
+    unit = "a year" if positions.are_dates else "a step of 1"
+    log.info(f"{column!r} runs from {ends}; a slope is the change in share over {unit}")
     numbers = {"slope": trends.slopes, "low": trends.low, "high": trends.high, "p": trends.p}
     columns: dict[str, list[Any]] = {"name": groups.columns}
     for name, values in (numbers | {"share": trends.means}).items():
