@@ -50,7 +50,7 @@ def drawn(
     return replace(corpus, columns={"year": list(map(str, years))}), topics
 
 
-def coverage(runs: int = 20) -> None:
+def coverage(runs: int = 40) -> None:
     """Each run draws a corpus, trains on it, and asks about the same documents."""
     print("documents a group, tokens, concentration: shares covered, slopes covered")
     for size, length, concentration in (

@@ -14,7 +14,7 @@ METRICS = ("perplexity", "labels", "coherence", "htjs")
 DETAILS = {
     "labels": ("labels", ["label", "documents", "predicted", "precision", "recall", "f1"]),
     "confusion": ("labels", ["label", "predicted", "documents"]),
-    "topics": ("coherence", ["topic", "npmi", "umass", "exclusivity", "tokens"]),
+    "topics": ("coherence", ["topic", "npmi", "umass", "exclusivity", "tokens", "empty"]),
     "tags": (
         "htjs",
         ["tag", "documents", "htjs_tag", "tag_change", "subtags", "htjs_subtag", "subtag_change"],

@@ -220,7 +220,7 @@ class _Evaluation:
         )
         columns = (values.tolist() for values in (*own.values(), model.topics.tokens[topics]))
         entrant.scores.details["topics"] = [
-            [layout.topic_names[topic], *(mean_of([cell]) for cell in cells)]
+            [layout.topic_names[topic], *(mean_of([cell]) for cell in cells), not real[topic]]
             for topic, *cells in zip(topics.tolist(), *columns, strict=True)
         ]
 

@@ -148,6 +148,8 @@ def _cell(value: Any, style: str) -> str:
         value = " ".join(value)
     if isinstance(value, str):
         return escaped([value], style)[0]
+    if isinstance(value, bool):
+        return str(value).lower()
     if style == ALIGNED and value is not None:
         return _shown_number(value)
     return "" if value is None else str(value)

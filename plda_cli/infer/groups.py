@@ -1,9 +1,8 @@
 """Shares summed over groups of documents, with what intervals and trends need to know of their spread."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -21,6 +20,8 @@ from plda_cli.infer.question import BY_LABELS, Question, group_of
 from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.tallies import RunningSum, Tally, summed
+
+Value = TypeVar("Value")
 
 # The terms of a tally's totals. A document's weight is the tokens that are shared out.
 TOKENS, WEIGHT, EFFECTIVE, WITH_EFFECTIVE, BORROWED, BORROWABLE, DOCUMENTS, ANSWERED, SQUARES = range(9)
@@ -78,36 +79,37 @@ class _Fit:
         self._inference, self._trained = inference, part.trained[wanted]
         self.documents = part.documents if wanted.all() else part.documents.select(wanted)
         self.places = offsets_of(wanted)
-        self._topics: dict[bool, SparseRows] = {}
+        self._known: dict[str, Any] = {}
 
-    def topics(self, untransformed: bool) -> SparseRows:
-        if untransformed not in self._topics:
-            self._topics[untransformed] = self._inference.answers.topic_shares(self.documents, untransformed)
-        return self._topics[untransformed]
+    def _once(self, name: str, make: Callable[[], Value]) -> Value:
+        """Python 3.11's `cached_property` has one lock for all instances, so threads would take turns."""
+        if name not in self._known:
+            self._known[name] = make()
+        return cast(Value, self._known[name])
 
-    @cached_property
+    def topics(self, untransformed: bool = False) -> SparseRows:
+        name = "components" if untransformed else "topics"
+        return self._once(name, lambda: self._inference.answers.topic_shares(self.documents, untransformed))
+
     def topics_of_words(self) -> SparseRows:
-        model, shares = self._inference.model, self.topics(False)
-        return shares if model.abilities.classifies else without_prior(model, shares, self.documents)
+        model = self._inference.model
+        if model.abilities.classifies:
+            return self.topics()
+        return self._once("words", lambda: without_prior(model, self.topics(), self.documents))
 
-    @cached_property
     def labels(self) -> SparseRows:
         model = self._inference.model
-        if self._topics and not model.abilities.classifies:
-            return by_group(self.topics(False), model.layout)[0]
-        return self._inference.answers.label_shares(self.documents)
+        if "topics" in self._known and not model.abilities.classifies:
+            return self._once("labels", lambda: by_group(self.topics(), model.layout)[0])
+        return self._once("labels", lambda: self._inference.answers.label_shares(self.documents))
 
-    @cached_property
     def unseen_labels(self) -> SparseRows:
-        return (
-            unseen_shares(self._inference, self.documents, self._trained)
-            if self._trained.any()
-            else self.labels
-        )
+        if not self._trained.any():
+            return self.labels()
+        return self._once("unseen", lambda: unseen_shares(self._inference, self.documents, self._trained))
 
-    @cached_property
     def breadth(self) -> Breadth:
-        return breadth_of(self.unseen_labels, self.documents)
+        return self._once("breadth", lambda: breadth_of(self.unseen_labels(), self.documents))
 
 
 class _Summer:
@@ -145,18 +147,18 @@ class _Summer:
         """For these documents of the fit, the totals up to BORROWABLE, and the tokens of each column."""
         question, width = self.question, len(self._columns)
         if self._topics and question.given:
-            shares = fit.topics_of_words
+            shares = fit.topics_of_words()
         elif question.by == "topic":
             shares = fit.topics(question.untransformed)
         else:
-            shares = loans_of(fit.unseen_labels, fit.documents) if question.borrowed else fit.labels
+            shares = loans_of(fit.unseen_labels(), fit.documents) if question.borrowed else fit.labels()
             shares = first_columns(shares, width)
         if len(rows) < len(shares):
             shares = rows_of(shares, rows)
         if topics := self._topics:
             shares = kept_entries(shares, (shares.columns >= topics.start) & (shares.columns < topics.stop))
             shares = replace(shares, columns=shares.columns - topics.start, width=width)
-        tokens, effective, borrowed = (each[rows] for each in (fit.documents.lengths, *fit.breadth))
+        tokens, effective, borrowed = (each[rows] for each in (fit.documents.lengths, *fit.breadth()))
         owners = row_of_each(shares.offsets)
         amounts, borrowable = shares.values * tokens[owners], (borrowed >= 0) * tokens
         weights = borrowable if question.borrowed else np.bincount(owners, amounts, len(tokens))
