@@ -80,7 +80,11 @@ class CorpusSource(Source):
 
 def corpus_in(stream: BinaryIO, name: str) -> CorpusSource:
     """For a stream that begins with MAGIC. Reads the first line now, and the rest as it is asked for."""
-    return _source(iter(lambda: stream.read(_BLOCK), b""), name)
+    first = stream.read(_BLOCK)
+    chunks: Iterator[bytes] = chain([first], iter(lambda: stream.read(_BLOCK), b""))
+    if b"\n" not in first and b"\r" in first[:-1]:  # a corpus has no CR of its own
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    return _source(chunks, name)
 
 
 def corpus_source(lines: Iterator[str], name: str) -> CorpusSource:

@@ -44,6 +44,8 @@ def test_corpus_may_be_concatenated_filtered_and_saved_on_windows(tmp_path):
     assert read_rows(saved(tmp_path, f"{VERSION_1} \n" * 2)) == VERSION_1_ROWS * 2
     assert read_rows(saved(tmp_path, VERSION_1.replace("d2\t\t\t\n", ""))) == VERSION_1_ROWS[:1]
     assert read_rows(saved(tmp_path, VERSION_1.replace("\n", "\r\n").encode("utf-16"))) == VERSION_1_ROWS
+    for line_end in "\r\n", "\r":
+        assert read_rows(saved(tmp_path, VERSION_1.replace("\n", line_end))) == VERSION_1_ROWS
 
 
 def test_corpus_cut_anywhere_is_refused_even_if_another_follows(tmp_path):
