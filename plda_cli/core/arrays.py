@@ -37,6 +37,11 @@ def take_rows(values: NDArray[Any], offsets: Int64s, rows: ArrayLike) -> tuple[N
     return values[spans(offsets[rows], lengths)], offsets_of(lengths)
 
 
+def ratio(above: NDArray[Any], below: NDArray[Any], otherwise: float = np.nan) -> Floats:
+    """`above / below`, and `otherwise` where there is nothing below."""
+    return np.asarray(np.divide(above, below, out=np.full(above.shape, otherwise), where=below > 0))
+
+
 def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that start on a cache line, which can double a kernel's speed."""
     size_in_bytes = size * np.dtype(dtype).itemsize
