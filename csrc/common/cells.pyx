@@ -102,10 +102,7 @@ cdef class Cells:
                 held = asked = 0
                 for writing in range(2):
                     for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
-                        if cell < self.offsets[word + 1]:
-                            group, lane = self.labels[cell], self.first_lane[cell]
-                        else:
-                            group, lane = self.narrow.shape[0], 0
+                        group, lane = group_of(self, word, cell), lane_of(self, word, cell)
                         for topic in range(self.first_topic[group], self.first_topic[group + 1]):
                             count = counts[lane]
                             if not writing:
@@ -155,39 +152,55 @@ cdef class Cells:
         i64[::1] values,
         i64 start,
         i64 stop,
+        const i64[::1] least=None,
+        double least_part=0,
     ):
-        """Writes these words' non-zero counts as sparse rows, each scaled to sum to its word's total.
+        """Writes these words' counts as sparse rows, each scaled to sum to its word's total.
 
+        A count is left out if it is no more than its topic's `least`, nor than `least_part` of its word's.
         Without `topics` and `values`, `ends[w + 1]` gets the length of row w; with them, `ends` are offsets.
         """
         cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
-        cdef i64 word, cell, group, lane, topic, at, running, written, value, total
-        cdef i64 latent = self.narrow.shape[0]
+        cdef i64[::1] kept = np.empty(len(counts) + 1, np.int64), kept_topics = np.empty_like(kept)
+        cdef i64 word, cell, group, lane, topic, at, running, written, value, total, found, of_word, count
         cdef double factor
-        cdef bint filling = topics is not None
+        cdef bint filling = topics is not None, is_kept
+        if least is None:
+            least = np.zeros(self.first_topic[self.narrow.shape[0] + 1], np.int64)
         with nogil:
             for word in range(start, stop):
-                total = sum_copies(self, table, word, counts)
+                of_word = <i64>(sum_copies(self, table, word, counts) * least_part)
+                found = total = count = 0
+                for lane in range(self.width[word] * LINE):
+                    count = max(count, counts[lane])
+                of_word = min(of_word, count // 16)  # a word that is spread evenly stays whole
+                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
+                    group, lane = group_of(self, word, cell), lane_of(self, word, cell)
+                    for topic in range(self.first_topic[group], self.first_topic[group + 1]):
+                        count, lane = counts[lane], lane + 1
+                        is_kept = count > min(least[topic], of_word)
+                        kept[found], kept_topics[found] = count, topic
+                        found, total = found + is_kept, total + count * is_kept
                 factor = word_totals[word] / <double>max(total, 1)
                 at = ends[word] if filling else 0
                 running = written = 0
-                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
-                    if cell < self.offsets[word + 1]:
-                        group, lane = self.labels[cell], self.first_lane[cell]
-                    else:
-                        group, lane = latent, 0
-                    for topic in range(self.first_topic[group], self.first_topic[group + 1]):
-                        # Rounding the running sum, not each count, loses no mass.
-                        running += counts[lane]
-                        value = <i64>(running * factor + 0.5) - written
-                        if filling and at < ends[word + 1]:
-                            topics[at] = <i32>topic
-                            values[at] = value
-                        at += value != 0
-                        written += value
-                        lane += 1
+                for lane in range(found):
+                    running += kept[lane]  # rounding the running sum, not each count, loses no mass
+                    value = <i64>(running * factor + 0.5) - written
+                    if filling and at < ends[word + 1]:
+                        topics[at], values[at] = <i32>kept_topics[lane], value
+                    at, written = at + (value != 0), written + value
                 if not filling:
                     ends[word + 1] = at
+
+
+cdef inline i64 group_of(Cells cells, i64 word, i64 cell) noexcept nogil:
+    """The cell past a word's last stands for the latent class."""
+    return cells.labels[cell] if cell < cells.offsets[word + 1] else cells.narrow.shape[0]
+
+
+cdef inline i64 lane_of(Cells cells, i64 word, i64 cell) noexcept nogil:
+    return cells.first_lane[cell] if cell < cells.offsets[word + 1] else 0
 
 
 cdef inline i64 sum_copies(Cells cells, const u32[:, :] table, i64 word, i64[::1] counts) noexcept nogil:

@@ -56,4 +56,6 @@ class Cells:
         values: _Int64s | None,
         start: int,
         stop: int,
+        least: _Int64s | None = None,
+        least_part: float = 0,
     ) -> None: ...

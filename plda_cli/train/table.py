@@ -1,6 +1,7 @@
 """The table of word counts that the dense samplers share; csrc/common/table.pxd describes its layout."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ WIDEST_NARROW_LABEL = 3
 NARROW_LABELS_PER_TOPIC = 4  # labels of K topics are packed where documents have 4 K of them
 MAX_WORD_LINES = 2**16  # a wide cell is addressed by 16 bits from its word's first line
 MAX_LINES = 2**32
+REAL_PART = 0.005  # of a word's tokens; rare words predict best when they are spread thinly
 
 
 def lines_for(lanes: Int64s) -> Int64s:
@@ -79,12 +81,18 @@ def carry_words(
     return totals
 
 
-def model_counts(problem: Problem, layout: Layout, laid_out: Cells, table: Table) -> SparseRows:
-    """A table in any unit, such as a sum of samples, as a model's counts. A word's add up to its tokens."""
+def model_counts(
+    problem: Problem, layout: Layout, laid_out: Cells, table: Table, least: Int64s | None = None
+) -> SparseRows:
+    """A table in any unit, such as a sum of samples, as a model's counts. A word's add up to its tokens.
+
+    Counts up to their topic's `least` are left out, unless they are a real part of their word.
+    """
     totals = problem.frequencies.tokens * COUNT_UNIT
+    export = partial(laid_out.export, table, totals, least=least, least_part=REAL_PART)
     offsets = np.zeros(problem.vocabulary_size + 1, np.int64)
-    over_words(problem, laid_out, laid_out.export, table, totals, offsets, None, None)
+    over_words(problem, laid_out, export, offsets, None, None)
     np.cumsum(offsets, out=offsets)
     topics, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int64)
-    over_words(problem, laid_out, laid_out.export, table, totals, offsets, topics, values)
+    over_words(problem, laid_out, export, offsets, topics, values)
     return SparseRows(offsets, topics, values, layout.num_topics)

@@ -17,7 +17,7 @@ from plda_cli.train import priors
 from plda_cli.train.assignments import checked_topics, counts_of
 from plda_cli.train.cvb0.counts import Counts
 from plda_cli.train.cvb0.sample import sample_of, sampled_documents
-from plda_cli.train.cvb0.settling import SWING_WINDOW, is_swinging
+from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, is_swinging
 from plda_cli.train.cvb0.settling import has_converged as has_converged
 from plda_cli.train.cvb0.tiles import Tiles
 from plda_cli.train.engine import Engine, Relayout
@@ -37,7 +37,8 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics, before those are let go
 HELD_SMOOTHING = 10
-SAMPLE_SWEEPS = 80
+NEGLIGIBLE_TOKENS, NEGLIGIBLE_PART = 0.2, 1e-4
+SAMPLE_SWEEPS = 40
 SCOUT_INTERVAL = 8
 SOFTENING, SOFTEST_BETA = 50, 1.0
 
@@ -162,6 +163,8 @@ class Cvb0(Engine):
         return OPENING_SWEEPS if last is None else min(OPENING_SWEEPS, last * 4 // 5)
 
     def sweeps_left(self, curve: list[float]) -> int | None:
+        if self._sample is not None:
+            return 0 if has_caught_up(curve) else None
         return 0 if has_converged(curve[self.opening_sweeps(None) :]) else None
 
     def refit_alpha(self) -> None:
@@ -238,7 +241,10 @@ class Cvb0(Engine):
         raise PldaError("the saved state is damaged: a document has a topic that it may not use")
 
     def current_topics(self) -> Topics:
-        return Topics(self.layout, self.word_rows(), self.alpha, self.beta)
+        """Without negligible counts, which are most of them."""
+        least = np.minimum(NEGLIGIBLE_TOKENS * self.scale, NEGLIGIBLE_PART * self.topic_counts).astype(np.int64)
+        counts = model_counts(self.problem, self.layout, self.tiles.cells, self.counts.words, least)
+        return Topics(self.layout, counts, self.alpha, self.beta)
 
     def results(self) -> list[Topics]:
         if self.problem.settings.fits_beta:

@@ -6,6 +6,7 @@ from plda_cli.train.sampler import gain_per_sweep
 
 CONVERGED_GAIN = 1.2e-4  # per token and sweep; what is left to gain is then about 0.3% of perplexity
 CONVERGED_WINDOW = 6  # sweeps; longer than the time between two fits of the priors
+CAUGHT_UP_GAIN = 4e-4  # leaves under 1% of perplexity, which would take as many sweeps again
 SWING_WINDOW, SWING_TURNS = 11, 6  # fits of the priors turn the curve at most five times in so many sweeps
 
 
@@ -15,6 +16,11 @@ def has_converged(curve: list[float]) -> bool:
     if max(map(abs, gains)) >= CONVERGED_GAIN:
         return False
     return bool(np.ptp(curve[-CONVERGED_WINDOW:]) < 2 * CONVERGED_WINDOW * CONVERGED_GAIN)
+
+
+def has_caught_up(curve: list[float]) -> bool:
+    """For a large corpus that started from a sample's topics. Its first sweeps overshoot, and do not count."""
+    return abs(gain_per_sweep(curve[CONVERGED_WINDOW:], CONVERGED_WINDOW // 2)) < CAUGHT_UP_GAIN
 
 
 def is_swinging(curve: list[float]) -> bool:
