@@ -43,46 +43,57 @@ def renumber(const i32[::1] values, const i64[::1] offsets, const i32[::1] numbe
     return new_values[:kept], new_offsets
 
 
-def label_words(
+def words_of_groups(
     const i32[::1] words,
     const i64[::1] offsets,
     const i32[::1] documents,
     const i64[::1] document_offsets,
     i64 vocabulary_size,
+    i64 room,
 ):
-    """Sparse rows (offsets, labels, tokens) of words by labels. Row j of `documents` is label j's."""
-    row_offsets = np.zeros(vocabulary_size + 1, np.int64)
-    cdef i64[::1] cursor = row_offsets[1:]
-    cdef i64[::1] tokens = np.zeros(vocabulary_size, np.int64)
-    cdef i32[::1] seen = np.zeros(vocabulary_size + 1, np.int32)
-    cdef i32[::1] columns = None
-    cdef i64[::1] values = None
-    cdef i64 label, at, token, word, found, document
-    cdef bint filling
-    for filling in range(2):
-        if filling:
-            np.cumsum(row_offsets, out=row_offsets)
-            cursor = row_offsets[:vocabulary_size].copy()
-            columns = label_array = np.empty(row_offsets[vocabulary_size], np.int32)
-            values = token_array = np.empty(row_offsets[vocabulary_size], np.int64)
+    """Rows (offsets, words, tokens), of at most `room` values, with the words in each row of `documents`."""
+    result = np.zeros(len(document_offsets), np.int64), np.empty(room + 1, np.int32), np.empty(room, np.int64)
+    cdef i64[::1] ends = result[0], values = result[2], tokens = np.zeros(vocabulary_size, np.int64)
+    cdef i32[::1] seen = result[1]
+    cdef i64 group, at, token, word, document, found = 0
+    with nogil:
+        for group in range(document_offsets.shape[0] - 1):
+            for at in range(document_offsets[group], document_offsets[group + 1]):
+                document = documents[at]
+                for token in range(offsets[document], offsets[document + 1]):
+                    word = words[token]
+                    seen[found] = <i32>word
+                    found += tokens[word] == 0
+                    tokens[word] += 1
+            for at in range(ends[group], found):
+                values[at], tokens[seen[at]] = tokens[seen[at]], 0
+            ends[group + 1] = found
+    return result[0], result[1][:found], result[2][:found]
+
+
+def transposed(parts, i64 width):
+    """Sparse rows (offsets, columns, values), given in parts, as sparse columns."""
+    new_offsets = np.zeros(width + 1, np.int64)
+    cdef i64[::1] cursor = new_offsets[1:], new_values
+    cdef i32[::1] rows
+    cdef const i64[::1] offsets, values
+    cdef const i32[::1] columns
+    cdef i64 row, at, place, first_row = 0
+    for _, columns, _ in parts:
+        for at in range(columns.shape[0]):
+            cursor[columns[at]] += 1
+    cursor = np.cumsum(new_offsets, out=new_offsets).copy()
+    rows = row_array = np.empty(new_offsets[width], np.int32)
+    new_values = value_array = np.empty(new_offsets[width], np.int64)
+    for offsets, columns, values in parts:
         with nogil:
-            for label in range(document_offsets.shape[0] - 1):
-                found = 0
-                for at in range(document_offsets[label], document_offsets[label + 1]):
-                    document = documents[at]
-                    for token in range(offsets[document], offsets[document + 1]):
-                        word = words[token]
-                        seen[found] = <i32>word
-                        found += tokens[word] == 0
-                        tokens[word] += 1
-                for at in range(found):
-                    word = seen[at]
-                    if filling:
-                        columns[cursor[word]] = <i32>label
-                        values[cursor[word]] = tokens[word]
-                    cursor[word] += 1
-                    tokens[word] = 0
-    return row_offsets, label_array, token_array
+            for row in range(offsets.shape[0] - 1):
+                for at in range(offsets[row], offsets[row + 1]):
+                    place = cursor[columns[at]]
+                    rows[place], new_values[place] = <i32>(first_row + row), values[at]
+                    cursor[columns[at]] = place + 1
+        first_row += offsets.shape[0] - 1
+    return new_offsets, row_array, value_array
 
 
 def hash_documents(const i32[::1] words, const i64[::1] offsets, const u64[::1] word_hashes):

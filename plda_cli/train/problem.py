@@ -81,14 +81,19 @@ class Problem:
         return order[corpus.lengths[order] > 0]
 
 
-def count_label_words(corpus: Corpus, cluster: Cluster) -> SparseRows:
+def count_label_words(corpus: Corpus, cluster: Cluster, threads: Threads | None = None) -> SparseRows:
     """Words by labels: the tokens of each word in each label's documents, over all ranks."""
-    labels = len(corpus.label_names)
+    labels, words = len(corpus.label_names), len(corpus.vocabulary)
     documents = row_of_each(corpus.label_offsets)[np.argsort(corpus.labels, kind="stable")]
     document_offsets = offsets_of(np.bincount(corpus.labels, minlength=labels))
-    own = tally.label_words(
-        corpus.words, corpus.word_offsets, documents, document_offsets, len(corpus.vocabulary)
-    )
+    token_offsets = offsets_of(corpus.lengths[documents])[document_offsets]
+
+    def words_of(start: int, stop: int) -> tuple[Int64s, Int32s, Int64s]:
+        room = int(np.minimum(np.diff(token_offsets[start : stop + 1]), words).sum())
+        own = documents, document_offsets[start : stop + 1]
+        return tally.words_of_groups(corpus.words, corpus.word_offsets, *own, words, room)
+
+    own = tally.transposed((threads or Threads()).over_rows(words_of, token_offsets), words)
     return SparseRows(*summed_over_ranks(own, cluster), labels)
 
 

@@ -17,9 +17,12 @@ def default_method(problem: Problem) -> str:
     """Chosen from the input alone, so that the model does not depend on the machine."""
     if problem.settings.abilities.classifies:
         return "cvb0"  # its Gibbs sampler is neither leaner nor faster
+    most = max(MOST_COUNTS, MOST_COUNTS_PER_TOKEN * problem.tokens)
+    if problem.layout.num_topics * problem.vocabulary_size <= most:
+        return "cvb0"
     sizes, label_words = problem.layout.sizes, problem.label_words
     words = np.append(np.bincount(label_words.columns, minlength=label_words.width), problem.vocabulary_size)
-    return "gibbs" if words @ sizes > max(MOST_COUNTS, MOST_COUNTS_PER_TOKEN * problem.tokens) else "cvb0"
+    return "gibbs" if words @ sizes > most else "cvb0"
 
 
 def make_sampler(problem: Problem, method: str) -> Sampler:

@@ -37,8 +37,8 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics, before those are let go
 HELD_SMOOTHING = 10
-NEGLIGIBLE_TOKENS, NEGLIGIBLE_PART = 0.2, 1e-4
-SAMPLE_SWEEPS = 40
+NEGLIGIBLE_TOKENS, NEGLIGIBLE_PART = 0.5, 1e-4
+SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 8, 100
 SCOUT_INTERVAL = 8
 SOFTENING, SOFTEST_BETA = 50, 1.0
 
@@ -90,12 +90,12 @@ class Cvb0(Engine):
         self.update(self.beta, everyone_scouts=True)
 
     def _topics_of_sample(self, chosen: Bools) -> Topics:
-        engine = Cvb0(replace(sample_of(self.problem, chosen), threads=Threads(self.problem.threads.count)))
+        problem, sample = self.problem, sample_of(self.problem, chosen)
+        engine = Cvb0(replace(sample, threads=Threads(problem.threads.count)))
         engine.alpha, engine.beta = self.alpha, self.beta
         engine.start()
-        run_sweeps(
-            engine, Run(last=min(SAMPLE_SWEEPS, 4 * (self.problem.settings.num_iterations or SAMPLE_SWEEPS)))
-        )
+        budget = min(SAMPLE_BUDGET, problem.settings.num_iterations or SAMPLE_BUDGET)
+        run_sweeps(engine, Run(last=min(budget * problem.tokens // sample.tokens, MOST_SAMPLE_SWEEPS)))
         self.alpha, self.beta = engine.alpha, engine.beta
         engine.counts.end_sweeps()
         return engine.current_topics()

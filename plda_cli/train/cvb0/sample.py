@@ -45,7 +45,7 @@ def sample_of(problem: Problem, chosen: Bools) -> Problem:
         problem,
         corpus=corpus,
         frequencies=frequencies(corpus, cluster),
-        label_words=count_label_words(corpus, cluster),
+        label_words=count_label_words(corpus, cluster, problem.threads),
         label_documents=cluster.sum(np.bincount(corpus.labels, minlength=len(whole.label_names))),
         documents=sum(sizes),
         first_document=sum(sizes[: cluster.rank]),
