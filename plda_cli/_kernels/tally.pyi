@@ -3,16 +3,17 @@ from numpy.typing import NDArray
 
 _Int32s = NDArray[np.int32]
 _Int64s = NDArray[np.int64]
+_Rows = tuple[_Int64s, _Int32s, _Int64s]
 
 def word_frequencies(
     words: _Int32s, offsets: _Int64s, vocabulary_size: int
 ) -> tuple[_Int64s, _Int64s, _Int64s]: ...
 def renumber(values: _Int32s, offsets: _Int64s, numbers: _Int32s) -> tuple[_Int32s, _Int64s]: ...
 def words_of_groups(
-    words: NDArray[np.int32],
-    offsets: NDArray[np.int64],
-    documents: NDArray[np.int32],
-    document_offsets: NDArray[np.int64],
+    words: _Int32s,
+    offsets: _Int64s,
+    documents: _Int32s,
+    document_offsets: _Int64s,
     vocabulary_size: int,
     room: int,
 ) -> _Rows: ...

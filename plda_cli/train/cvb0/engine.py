@@ -37,7 +37,7 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics, before those are let go
 HELD_SMOOTHING = 10
-NEGLIGIBLE_TOKENS, NEGLIGIBLE_PART = 0.5, 1e-4
+MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.5, 1e-8, 1e-4
 SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 8, 100
 SCOUT_INTERVAL = 8
 SOFTENING, SOFTEST_BETA = 50, 1.0
@@ -242,7 +242,8 @@ class Cvb0(Engine):
 
     def current_topics(self) -> Topics:
         """Without negligible counts, which are most of them."""
-        least = np.minimum(NEGLIGIBLE_TOKENS * self.scale, NEGLIGIBLE_PART * self.topic_counts).astype(np.int64)
+        negligible = min(MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS * self.problem.tokens) * self.scale
+        least = np.minimum(negligible, NEGLIGIBLE_OF_TOPIC * self.topic_counts).astype(np.int64)
         counts = model_counts(self.problem, self.layout, self.tiles.cells, self.counts.words, least)
         return Topics(self.layout, counts, self.alpha, self.beta)
 
