@@ -11,6 +11,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.ranking import kept_entries
 from plda_cli.core.rows import stacked
+from plda_cli.core.sample import count_pairs
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
@@ -114,15 +115,8 @@ def _tf_idf(corpus: Corpus) -> SparseRows:
     parts = []
     for start, stop in ranges_of(corpus.word_offsets, 1, 1 << 16):
         offsets = corpus.word_offsets[start : stop + 1]
-        keys = row_of_each(offsets).astype(np.int64) * width + corpus.words[offsets[0] : offsets[-1]]
-        keys, repeats = np.unique(keys, return_counts=True)
         parts.append(
-            SparseRows(
-                np.searchsorted(keys, np.arange(stop - start + 1) * width),
-                (keys % width).astype(np.int32),
-                repeats.astype(float),
-                width,
-            )
+            count_pairs(row_of_each(offsets), corpus.words[offsets[0] : offsets[-1]], stop - start, width)
         )
     counts = stacked(parts, width)
     weights = np.log(len(corpus) / np.maximum(np.bincount(counts.columns, minlength=width), 1))

@@ -11,6 +11,8 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.fingerprint import fingerprint
 from plda_cli.core.hashes import document_hashes, shortened
 from plda_cli.core.model import Model
+from plda_cli.core.rows import values_at
+from plda_cli.core.sample import count_pairs
 from plda_cli.infer.documents import Documents, without_unknown
 
 RARE = 20  # tokens; a word with more is hardly ever one document's alone
@@ -43,9 +45,7 @@ def as_unseen(model: Model, documents: Documents, trained: Bools) -> Documents:
         return documents
     rows, words = row_of_each(documents.word_offsets), documents.words.copy()
     rare = np.flatnonzero(trained[rows] & (model.word_counts[words] <= RARE))
-    _, places, repeats = np.unique(
-        rows[rare].astype(np.int64) << 32 | words[rare], return_inverse=True, return_counts=True
-    )
-    words[rare[repeats[places] >= model.word_counts[words[rare]]]] = -1
+    counts = count_pairs(rows[rare], words[rare], len(documents), len(model.vocabulary))
+    words[rare[values_at(counts, rows[rare], words[rare]) >= model.word_counts[words[rare]]]] = -1
     words, offsets = without_unknown(words, documents.word_offsets)
     return replace(documents, words=words, word_offsets=offsets, trained=trained)
