@@ -7,6 +7,7 @@ import click
 
 from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
 from plda_cli.cli.console import progress_bar
+from plda_cli.cli.names import names_option
 from plda_cli.cli.options import Number, output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import PldaError, UsageError
@@ -16,6 +17,7 @@ from plda_cli.evaluate.scoring import evaluate
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.label_lists import read_labels
 from plda_cli.formats.model import read_model
+from plda_cli.formats.names import read_names
 from plda_cli.formats.streams import display_name
 from plda_cli.formats.tables import table_format
 from plda_cli.present.score_tables import detail_table, summary_table
@@ -70,6 +72,7 @@ from plda_cli.text.settings import differences
     metavar="N",
     help="Words of a topic that coherence judges.",
 )
+@names_option
 @format_option
 @threads_option()
 @seed_option
@@ -83,6 +86,7 @@ def command(
     details: str | None,
     labels: str,
     modelled_labels: str | None,
+    names_path: str | None,
     style: str | None,
     num_threads: int | None,
     **options: Any,
@@ -96,7 +100,9 @@ def command(
     """
     if details and set(metrics) - {DETAILS[details][0]}:
         raise UsageError(f"--details {details} goes with --metric {DETAILS[details][0]} alone")
-    check_paths(model_paths, [*inputs, *filter(None, [modelled_labels])], reading, output)
+    if names_path and len(model_paths) > 1:
+        raise UsageError("--names goes with one model, as topic numbers differ between models")
+    check_paths(model_paths, [*inputs, *filter(None, [modelled_labels, names_path])], reading, output)
     style = table_format(style, output)
     modelled = read_labels(modelled_labels) if modelled_labels else None
     models = list(map(read_model, model_paths))
@@ -107,6 +113,7 @@ def command(
                 "train models from one corpus to compare them",
                 display_name(path),
             )
+    own_names = read_names(names_path, models[0].layout)
     threads = num_threads or available_cores()
     corpus = read_corpus(inputs, reading, models[0], threads=threads)
     metrics = (DETAILS[details][0],) if details else metrics
@@ -118,5 +125,5 @@ def command(
         names = [f"{number}:{name}" for number, name in enumerate(names, 1)]
     write_chunks(
         output,
-        detail_table(details, names, scores, style) if details else summary_table(names, scores, style),
+        detail_table(details, names, scores, style, own_names) if details else summary_table(names, scores, style),
     )

@@ -1,6 +1,6 @@
 """What `plda evaluate` writes, and what each figure means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from plda_cli.evaluate.scores import DETAILS, Scores
@@ -94,12 +94,15 @@ def _grid(matrix: dict[tuple[str, str], int]) -> str:
     return tables.aligned([[None, "", *range(1, len(classes) + 1)], *rows])
 
 
-def detail_table(detail: str, names: list[str], scores: list[Scores], style: str) -> Iterator[bytes]:
-    """With several models, the first column names the model."""
-    skip = len(names) == 1
+def detail_table(
+    detail: str, names: list[str], scores: list[Scores], style: str, topic_names: Mapping[str, str]
+) -> Iterator[bytes]:
+    """With several models, the first column names the model. `topic_names` has the user's own."""
+    header, skip = ["model", *DETAILS[detail][1]], len(names) == 1
+    renamed = topic_names if header[1] == "topic" else {}
     rows = (
-        _rounded([name, *row][skip:])
+        _rounded([name, renamed.get(first, first), *rest][skip:])
         for name, own in zip(names, scores, strict=True)
-        for row in own.details.get(detail, [])
+        for first, *rest in own.details.get(detail, [])
     )
-    return tables.table_chunks(["model", *DETAILS[detail][1]][skip:], rows, style)
+    return tables.table_chunks(header[skip:], rows, style)

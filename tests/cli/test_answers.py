@@ -254,6 +254,7 @@ def test_topics_take_the_users_names(models, tmp_path):
     names = {"Roses", "Same (cooking/0)", "Same (travel/0)", "astronomy/0"}
     assert set(rows(run(*given, "--by", "topic"))[0]) == {"id", "tokens", *names}
     assert {row["topic"] for row in rows(run(*given, "--by", "word"))} == names
+    assert "Roses" in {row["topic"] for row in rows(run("evaluate", *given[1:], "--details", "topics"))}
     assert {
         row["name"] for row in rows(run(*given, "--by", "topic", "--group-by", "labels", "--intervals"))
     } == names
