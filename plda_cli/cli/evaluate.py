@@ -125,5 +125,7 @@ def command(
         names = [f"{number}:{name}" for number, name in enumerate(names, 1)]
     write_chunks(
         output,
-        detail_table(details, names, scores, style, own_names) if details else summary_table(names, scores, style),
+        detail_table(details, names, scores, style, own_names)
+        if details
+        else summary_table(names, scores, style),
     )

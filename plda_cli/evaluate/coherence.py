@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from plda_cli._kernels import pairs
-from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int64s, ratio, row_of_each
 from plda_cli.core.model import Model
 from plda_cli.core.ranking import ColumnTops, rows_of
 from plda_cli.core.threads import Threads
-from plda_cli.infer.borrowing import ratio
 from plda_cli.infer.documents import Documents
 
 TOP_WORDS = 10

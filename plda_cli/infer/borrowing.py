@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Floats, row_of_each
+from plda_cli.core.arrays import Floats, ratio, row_of_each
 from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.documents import Documents, carried
@@ -15,10 +15,6 @@ class Breadth(NamedTuple):
 
     effective_labels: Floats  # the exponential of the entropy of the labels' shares, without the latent class
     borrowed_share: Floats  # of the tokens: those from labels that the document does not carry
-
-
-def ratio(above: np.ndarray, below: np.ndarray, otherwise: float = np.nan) -> Floats:
-    return np.asarray(np.divide(above, below, out=np.full(above.shape, otherwise), where=below > 0))
 
 
 def loans_of(label_shares: SparseRows, documents: Documents) -> SparseRows:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, ratio, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
@@ -14,7 +14,7 @@ from plda_cli.core.ranking import kept_entries, rows_of
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.positions import in_order, without_time
-from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of, ratio
+from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.question import BY_LABELS, Question, group_of
 from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior

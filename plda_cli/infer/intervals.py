@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Floats, row_of_each
+from plda_cli.core.arrays import Floats, ratio, row_of_each
 from plda_cli.core.errors import PldaError
-from plda_cli.infer.borrowing import ratio
 from plda_cli.infer.groups import Groups
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within so many standard deviations

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, ratio, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import Model
@@ -13,7 +13,6 @@ from plda_cli.core.ranking import highest, kept_entries, ranked_entries
 from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.shares import LEAST_WRITTEN, Ranking
-from plda_cli.infer.borrowing import ratio
 from plda_cli.infer.documents import Documents
 from plda_cli.infer.predictions import label_scores, predicted_labels
 from plda_cli.infer.question import Question
