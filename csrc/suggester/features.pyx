@@ -71,10 +71,11 @@ cdef inline u32 mask_for(i64 entries) noexcept nogil:
 def describe(
     const u32[:, ::1] word_keys, const i32[::1] words, const i64[::1] word_offsets, const u8[::1] marks,
     const u32[:, ::1] stop_keys, const i32[::1] stop_words, const i64[::1] stop_offsets, const i64[::1] rows,
+    bint in_order,
 ):
     """Sparse rows (offsets, keys, strengths) for these documents. `marks` and `stop_offsets` may be empty.
 
-    A strength is the root of the feature's repeats, and more if it first comes early.
+    A strength is the root of the feature's repeats, and more if it first comes early in a text that is `in_order`.
     """
     cdef bint has_context = stop_offsets.shape[0] > 0
     cdef i64 place, row, at, most = 0, total = 0
@@ -99,14 +100,14 @@ def describe(
             note(&tally, 0, 1)
             for at in range(word_offsets[row], word_offsets[row + 1]):
                 gain = OPENING / (OPENING + (at - word_offsets[row] + 1))
-                gain = 1 + OPENING_GAIN * gain * gain
+                gain = 1 + OPENING_GAIN * gain * gain * in_order
                 stem, negation = word_keys[words[at], 0], marks[at] >> 2 if has_context else 0
                 if negation:
                     note(&tally, key_of(stem, STEM) or 4, gain)
                 if negation != 1:  # further on, a negation may well have ended
                     note(&tally, stem, gain)
                     note(&tally, word_keys[words[at], 1], gain)
-                if at > word_offsets[row]:
+                if in_order and at > word_offsets[row]:
                     note(&tally, key_of(<u64>word_keys[words[at - 1], 0] << 32 | stem, PAIR), gain)
             if has_context:
                 for at in range(stop_offsets[row], stop_offsets[row + 1]):

@@ -14,6 +14,7 @@ def describe(
     stop_words: Array,
     stop_offsets: Array,
     rows: Array,
+    in_order: bool,
 ) -> tuple[Array, Array, Array]: ...
 
 class Index:

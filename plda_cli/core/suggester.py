@@ -12,12 +12,19 @@ from plda_cli.core.sparse import SparseRows
 Keys = NDArray[np.uint32]
 
 
+class View(NamedTuple):
+    """How texts are read, which follows what the training documents had to show."""
+
+    stemmer: str | None
+    uses_context: bool  # stop words and negations
+    in_order: bool  # False for a matrix of counts, which has no opening words and no pairs
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
     """What the suggester knows of texts. It holds their hashes, and no word."""
 
-    stemmer: str | None
-    uses_context: bool  # stop words and negations
+    view: View
     keys: Keys  # ascending from 0
     counts: Int64s  # documents with each feature; all have the first
     names: SparseRows  # labels by features: 1 for each stem of the label's name

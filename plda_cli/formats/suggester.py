@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plda_cli._kernels import candidates, combiner
-from plda_cli.core.suggester import Combiner, Doubt, Features, Suggester, Weights
+from plda_cli.core.suggester import Combiner, Doubt, Features, Suggester, View, Weights
 from plda_cli.formats.sections import Chunk, Sections, all_of, are_counts, record, table_chunks
 
 COMBINER_WEIGHTS = (candidates.SIGNALS + 1) * combiner.COLUMNS
@@ -18,7 +18,7 @@ def suggester_chunks(suggester: Suggester | None) -> Iterator[Chunk]:
         yield record("suggester", None)
         return
     features, weights = suggester.features, suggester.weights
-    summary = {"features": len(features.keys), "stemmer": features.stemmer, "context": features.uses_context}
+    summary = {"features": len(features.keys), **features.view._asdict()}
     summary |= {
         name: getattr(suggester, name) for name in ("candidates", "cut", "never_none", "scores", "doubts")
     }
@@ -37,10 +37,11 @@ def read_suggester(file: Sections, labels: int) -> Suggester | None:
     summary = file.record("suggester", dict | None)
     if summary is None:
         return None
-    fields = "features", "stemmer", "context", "candidates", "cut", "never_none", "scores", "doubts"
-    count, stemmer, context, most, cut, never_none, scores, doubts = map(summary.get, fields)
+    fields = "features", "candidates", "cut", "never_none", "scores", "doubts"
+    count, most, cut, never_none, scores, doubts = map(summary.get, fields)
+    view = View._make(map(summary.get, View._fields))
     file.require(are_counts([count, most], 2) and 0 < count < 2**24 and 0 < most <= labels, "bad #suggester")
-    file.require(all_of([context, never_none], {bool}) and isinstance(stemmer, str | None), "bad #suggester")
+    file.require(all_of([*view[1:], never_none], {bool}) and isinstance(view.stemmer, str | None), "bad #suggester")
     file.require(
         isinstance(scores, dict) and _are_numbers([cut, *scores.values()], most=2.0**62), "bad #suggester"
     )
@@ -55,7 +56,7 @@ def read_suggester(file: Sections, labels: int) -> Suggester | None:
     file.require(counts[0] == counts.max(), "bad #feature-counts")
     names, table = file.table("label-names", labels, count), file.table("weights", count, labels)
     file.require(table.values.max(initial=0) < LARGEST_WEIGHT, "bad #weights")
-    features = Features(stemmer, context, np.cumsum(steps).astype(np.uint32), counts, names)
+    features = Features(view, np.cumsum(steps).astype(np.uint32), counts, names)
     weights, doubts = Weights(table, documents, sizes), [Doubt(*doubt) for doubt in doubts]
     return Suggester(
         features, weights, combiners[0], tuple(combiners[1:]), most, cut, never_none, scores, doubts

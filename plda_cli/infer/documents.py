@@ -116,7 +116,7 @@ class Matcher:
             return Documents(corpus.words, corpus.word_offsets, labels, label_offsets)
         numbers = self.word_numbers(corpus.vocabulary)[corpus.words]
         features = self._features
-        terms = Terms.of(corpus, features.stemmer, features.uses_context) if features else None
+        terms = Terms.of(corpus, features.view) if features else None
         return Documents(*without_unknown(numbers, corpus.word_offsets), labels, label_offsets, terms)
 
 

@@ -134,7 +134,7 @@ class Suggestions(SparseRows):
 class Suggest:
     def __init__(self, suggester: Suggester, words: list[str]) -> None:
         """`words` spell the numbers of documents that come with no terms."""
-        self._word_keys = cache(partial(keys_of, words, suggester.features.stemmer))
+        self._word_keys = cache(partial(keys_of, words, suggester.features.view.stemmer))
         self._suggester, self._index = suggester, FeatureIndex(suggester.features)
         self._scorer = self._index.scorer(suggester.weights)
 
@@ -158,7 +158,7 @@ class Suggest:
     def for_documents(self, documents: Documents) -> Suggestions:
         """A document with no word that the topics know gets none, as it gets no shares."""
         terms = documents.terms or Terms(
-            np.arange(len(documents)), self._word_keys, documents.words, documents.word_offsets
+            np.arange(len(documents)), self._word_keys, documents.words, documents.word_offsets, self._suggester.features.view.in_order
         )
         carried = None
         if documents.trained is not None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plda_cli._kernels import features
 from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.core.corpus import Corpus, Marks
-from plda_cli.core.suggester import Keys
+from plda_cli.core.suggester import Keys, View
 from plda_cli.text.stem import stems_of
 
 
@@ -31,6 +31,7 @@ class Terms:
     word_keys: Callable[[], Keys]  # stemming waits until it is needed
     words: Int32s
     word_offsets: Int64s
+    in_order: bool
     context: tuple[Marks, Keys, Int32s, Int64s] = (  # marks, and the stop words in the same way
         np.empty(0, np.uint8),
         np.empty((0, 2), np.uint32),
@@ -39,20 +40,20 @@ class Terms:
     )
 
     @classmethod
-    def of(cls, corpus: Corpus, stemmer: str | None, uses_context: bool) -> "Terms":
-        keys = cache(partial(keys_of, corpus.vocabulary, stemmer))
-        terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets)
-        if not (uses_context and (context := corpus.context)):
+    def of(cls, corpus: Corpus, view: View) -> "Terms":
+        keys = cache(partial(keys_of, corpus.vocabulary, view.stemmer))
+        terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets, view.in_order)
+        if not (view.uses_context and (context := corpus.context)):
             return terms
         stop_keys = _stop_keys(tuple(context.vocabulary))
         return replace(terms, context=(context.marks, stop_keys, context.stop_words, context.stop_offsets))
 
     def __getitem__(self, chosen: Any) -> "Terms":
-        return Terms(self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.context)
+        return Terms(self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.in_order, self.context)
 
     def described(self) -> Described:
         return Described(
-            *features.describe(self.word_keys(), self.words, self.word_offsets, *self.context, self.rows)
+            *features.describe(self.word_keys(), self.words, self.word_offsets, *self.context, self.rows, self.in_order)
         )
 
 

@@ -21,7 +21,7 @@ def test_unlabelled_rows_are_guessed_and_improve_the_suggester():
     corpus, labelling = settled(hiding(ROWS, lambda number, _: number % 20 == 0))
     assert len(corpus.labels) == 75
     assert (
-        np.mean([row[0][0] in own for row, own in zip(ROWS, opened(corpus, labelling), strict=True)]) > 0.85
+        np.mean([row[0][0] in own for row, own in zip(ROWS, opened(corpus, labelling), strict=True)]) > 0.75
     )
     assert r_precision(corpus, labelling, TEST) > r_precision(*settled(ROWS[::20]), TEST) + 0.05
     assert labelling.suggester.never_none

@@ -9,6 +9,7 @@ from sklearn.svm import LinearSVC
 
 from plda_cli._kernels import candidates, margins
 from plda_cli.core.sparse import SparseRows
+from plda_cli.core.suggester import View
 from plda_cli.core.threads import Threads
 from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.infer.suggestions import Candidates, Matrix, candidates_of, combined, own_weights
@@ -105,7 +106,7 @@ def test_the_combiner_finds_a_logistic_law_and_a_bend_in_it():
 
 def test_features_are_stems_beginnings_pairs_and_stop_words():
     corpus = corpus_of_texts(["Planting the plants of planets"])
-    _, keys, strengths = Terms.of(corpus, "english", True).described()
+    _, keys, strengths = Terms.of(corpus, View("english", True, True)).described()
     assert Counter((keys[1:] & 3).tolist()) == {0: 2, 1: 1, 2: 2, 3: 2}
     found = dict(zip(keys.tolist(), strengths.tolist(), strict=True))
     (plant, plan), (planet, _) = keys_of(["plant", "planet"], None).tolist()

@@ -6,6 +6,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
+from plda_cli import PLDA
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.documents import corpus_of_texts
@@ -80,6 +81,7 @@ def test_threads_change_nothing_and_a_sample_keeps_rare_labels(most_tokens, monk
 
 def test_rare_labels_may_see_fewer_negatives(monkeypatch):
     monkeypatch.setattr(weights, "MOST_VISITS", 1)
+    monkeypatch.setattr(weights, "FEWEST_NEGATIVES", 100)
     assert r_precision(*settled(TRAIN), TEST) > 0.8
 
 
@@ -125,6 +127,12 @@ def test_no_label_of_no_chance_is_given_and_shares_add_up(model):
     assert shares.dense().sum(axis=1) == pytest.approx(1)
     assert (shares.dense()[:, :-1][found.dense() > 0.3] > 0).all()
     assert np.array_equal(answers.label_probabilities(documents.part(7, 8)).dense()[0], found.dense()[7])
+
+
+def test_the_columns_of_a_matrix_are_no_order():
+    counts = np.random.default_rng(0).poisson(0.5, (40, 30))
+    model = PLDA(topics_per_label=1, num_iterations=2).fit(counts, counts[:, 0] > 0)._model
+    assert set(model.suggester.features.keys & 3) == {0, 1}
 
 
 def test_predicted_sets(model):

@@ -37,7 +37,7 @@ def settled(rows, threads=1, **settings):
 def suggested(corpus, labelling, rows):
     """Probabilities and true labels, both as sparse documents by the corpus's labels."""
     test, features = with_labels(corpus_of(rows), corpus.label_names), labelling.suggester.features
-    found = Suggest(labelling.suggester, []).probabilities(Terms.of(test, features.stemmer, False))
+    found = Suggest(labelling.suggester, []).probabilities(Terms.of(test, features.view))
     return found, carried_labels(test)
 
 

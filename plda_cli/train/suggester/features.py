@@ -5,14 +5,24 @@ import numpy as np
 from plda_cli.core.arrays import offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
-from plda_cli.core.suggester import Features
+from plda_cli.core.suggester import Features, View
+from plda_cli.core.cluster import Cluster
 from plda_cli.formats.documents import corpus_of_texts
-from plda_cli.infer.terms import Described, keys_of
+from plda_cli.infer.terms import Described, keys_of, stemmer_for
 from plda_cli.text.tokenize import Tokenizer
 
 LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
 FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
 MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
+
+
+def view_of(corpus: Corpus, stemmer: str | None, cluster: Cluster) -> View:
+    uses_context = any(list(cluster.each(corpus.context is not None)))
+    in_order = uses_context or bool(corpus.tokenizer)
+    if not in_order:  # a matrix's words ascend in every document
+        falls = np.flatnonzero(corpus.words[1:] < corpus.words[:-1]) + 1
+        in_order = not np.isin(falls, corpus.word_offsets).all()
+    return View(stemmer or stemmer_for(corpus.tokenizer), uses_context, in_order)
 
 
 def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
@@ -21,7 +31,7 @@ def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
     return corpus_of_texts(texts, tokenizer=tokenizer)
 
 
-def choose_features(described: Described, names: Corpus, stemmer: str | None, uses_context: bool) -> Features:
+def choose_features(described: Described, names: Corpus, view: View) -> Features:
     """`names` has a document for each label, with the words that name it."""
     keys, counts = np.unique(described.keys, return_counts=True)
     least = np.array(LEAST_DOCUMENTS)
@@ -34,7 +44,7 @@ def choose_features(described: Described, names: Corpus, stemmer: str | None, us
             dropped = own[np.argsort(-counts[own], kind="stable")[most:]]
             keys, counts = np.delete(keys, dropped), np.delete(counts, dropped)
 
-    name_keys = keys_of(names.vocabulary, stemmer)[names.words, 0]
+    name_keys = keys_of(names.vocabulary, view.stemmer)[names.words, 0]
     every = np.union1d(keys, name_keys)
     every_count = np.zeros(len(every), np.int64)
     every_count[np.searchsorted(every, keys)] = counts
@@ -43,4 +53,4 @@ def choose_features(described: Described, names: Corpus, stemmer: str | None, us
     )
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(names)))
     table = SparseRows(offsets, pairs.astype(np.int32), np.ones(len(pairs), np.int64), len(every))
-    return Features(stemmer, uses_context, every, every_count, table)
+    return Features(view, every, every_count, table)

@@ -20,7 +20,7 @@ from plda_cli.infer.suggestions import FeatureIndex, Suggest
 from plda_cli.infer.terms import Terms, stemmer_for
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester.audit import bars_of, doubts_of
-from plda_cli.train.suggester.features import choose_features, tokenised
+from plda_cli.train.suggester.features import choose_features, tokenised, view_of
 from plda_cli.train.suggester.guessing import learn_from_unlabelled, strangers_in
 from plda_cli.train.suggester.sample import carried_labels, draw_sample
 from plda_cli.train.suggester.study import Study, Verdict
@@ -73,15 +73,14 @@ def fit_suggester(
     corpus: Corpus, known: Bools, settings: Settings, threads: Threads, cluster: Cluster
 ) -> Fitted | None:
     """None if no document has both a label and a token. `known` marks those whose labels are complete."""
-    stemmer = settings.stem or stemmer_for(corpus.tokenizer)
-    uses_context = any(list(cluster.each(corpus.context is not None)))
-    terms = Terms.of(corpus, stemmer, uses_context)
+    view = view_of(corpus, settings.stem, cluster)
+    terms = Terms.of(corpus, view)
     first = sum(list(cluster.each(len(corpus)))[: cluster.rank])
     sample, described = draw_sample(corpus, terms, known, first, cluster)
     if not len(sample.labels.columns):
         return None
     names = tokenised([name.replace("_", " ") for name in corpus.label_names], corpus)
-    features = choose_features(described, names, stemmer, uses_context)
+    features = choose_features(described, names, view)
     index = FeatureIndex(features)
     study = Study(sample, index.matrix(described), index, settings.random_seed, threads)
     verdict = study.judge(study.lessons)

@@ -27,8 +27,8 @@ from plda_cli.train.suggester.sample import Sample, folds_of, joined_offsets
 from plda_cli.train.suggester.weights import Lesson, fit_weights
 
 FOLDS = 5
-FEWER_FOLDS = 3  # from MANY_DOCUMENTS on, where a third less to learn from changes little
-MANY_DOCUMENTS = 20_000
+FEWER_FOLDS = 3  # from MANY_LABELS on, where a third less to learn from changes little
+MANY_LABELS = 25_000  # that the documents carry, in all
 CANDIDATES = 16  # for each document, and twice the mean number of its labels
 MOST_EXAMPLES = 400_000  # candidates that the combiner learns from
 UNLEARNED_EXAMPLES = 100_000  # fewer, since their targets are probabilities and not coin tosses
@@ -63,7 +63,7 @@ class Study:
             seed,
             threads,
         )
-        count = FOLDS if np.count_nonzero(sample.known) < MANY_DOCUMENTS else FEWER_FOLDS
+        count = FOLDS if len(sample.labels.columns) < MANY_LABELS else FEWER_FOLDS
         folds = folds_of(sample, count, seed)
         self.folds = [folds == number for number in range(count)]
         sizes = np.diff(sample.labels.offsets)[sample.known]

@@ -13,9 +13,10 @@ from plda_cli.core.threads import Threads
 from plda_cli.infer.suggestions import Matrix, own_weights
 
 COST = 0.25  # of a margin's violation. It is low, since the combiner makes up for timid scores
-PASSES = 4  # more change no ranking
-MOST_VISITS = 400_000_000  # entries in one pass over all blocks; beyond that, rare labels see fewer negatives
-NEGATIVES = 3  # for each positive, at least
+PASSES = 3  # more change no ranking
+MOST_VISITS = 60_000_000  # entries in one pass over all blocks; beyond that, rare labels see fewer negatives
+NEGATIVES = 3  # but at least so many for each positive
+FEWEST_NEGATIVES = 1000
 EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matter are chosen
 # A label keeps this many weights times the 3/4 power of its documents' features. That grows as its vocabulary
 # does, and so keeps the suggester smaller than the rest of the model.
@@ -47,7 +48,9 @@ class _Fit:
         self._positives = rows[np.argsort(labels, kind="stable")], offsets_of(self.documents)
         order = np.argsort(-self.documents, kind="stable")[: np.count_nonzero(self.documents)]
         self.blocks = [order[start : start + margins.BLOCK] for start in range(0, len(order), margins.BLOCK)]
-        self._rate = MOST_VISITS / max(len(self.blocks) * int(sizes[self._rows].sum()), 1)
+        # The same in every lesson, or the folds would not score as the last fit does.
+        visits = -(-lesson.labels.width // margins.BLOCK) * len(matrix.features)
+        self._rate = max(MOST_VISITS / visits, FEWEST_NEGATIVES / len(sizes))
 
         counts = np.maximum(margins.totals(matrix.offsets, matrix.features, self._rows, features), 1)
         self._surprises = (counts.sum() / counts).astype(np.float32)
