@@ -41,7 +41,9 @@ def read_suggester(file: Sections, labels: int) -> Suggester | None:
     count, most, cut, never_none, scores, doubts = map(summary.get, fields)
     view = View._make(map(summary.get, View._fields))
     file.require(are_counts([count, most], 2) and 0 < count < 2**24 and 0 < most <= labels, "bad #suggester")
-    file.require(all_of([*view[1:], never_none], {bool}) and isinstance(view.stemmer, str | None), "bad #suggester")
+    file.require(
+        all_of([*view[1:], never_none], {bool}) and isinstance(view.stemmer, str | None), "bad #suggester"
+    )
     file.require(
         isinstance(scores, dict) and _are_numbers([cut, *scores.values()], most=2.0**62), "bad #suggester"
     )

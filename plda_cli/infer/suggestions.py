@@ -158,7 +158,11 @@ class Suggest:
     def for_documents(self, documents: Documents) -> Suggestions:
         """A document with no word that the topics know gets none, as it gets no shares."""
         terms = documents.terms or Terms(
-            np.arange(len(documents)), self._word_keys, documents.words, documents.word_offsets, self._suggester.features.view.in_order
+            np.arange(len(documents)),
+            self._word_keys,
+            documents.words,
+            documents.word_offsets,
+            self._suggester.features.view.in_order,
         )
         carried = None
         if documents.trained is not None:

@@ -49,11 +49,15 @@ class Terms:
         return replace(terms, context=(context.marks, stop_keys, context.stop_words, context.stop_offsets))
 
     def __getitem__(self, chosen: Any) -> "Terms":
-        return Terms(self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.in_order, self.context)
+        return Terms(
+            self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.in_order, self.context
+        )
 
     def described(self) -> Described:
         return Described(
-            *features.describe(self.word_keys(), self.words, self.word_offsets, *self.context, self.rows, self.in_order)
+            *features.describe(
+                self.word_keys(), self.words, self.word_offsets, *self.context, self.rows, self.in_order
+            )
         )
 
 

@@ -3,25 +3,26 @@
 import numpy as np
 
 from plda_cli.core.arrays import offsets_of, row_of_each
+from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Features, View
-from plda_cli.core.cluster import Cluster
 from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.infer.terms import Described, keys_of, stemmer_for
 from plda_cli.text.tokenize import Tokenizer
 
 LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
+CHECKED_TOKENS = 1 << 16
 FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
 MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
 
 
 def view_of(corpus: Corpus, stemmer: str | None, cluster: Cluster) -> View:
     uses_context = any(list(cluster.each(corpus.context is not None)))
-    in_order = uses_context or bool(corpus.tokenizer)
-    if not in_order:  # a matrix's words ascend in every document
-        falls = np.flatnonzero(corpus.words[1:] < corpus.words[:-1]) + 1
-        in_order = not np.isin(falls, corpus.word_offsets).all()
+    # A matrix's words ascend in every document.
+    words = corpus.words[:CHECKED_TOKENS]
+    falls = np.flatnonzero(words[1:] < words[:-1]) + 1
+    in_order = uses_context or any(list(cluster.each(not np.isin(falls, corpus.word_offsets).all())))
     return View(stemmer or stemmer_for(corpus.tokenizer), uses_context, in_order)
 
 

@@ -17,7 +17,7 @@ from plda_cli.core.threads import Threads
 from plda_cli.infer.agreement import score_ranking
 from plda_cli.infer.documents import ranges_of
 from plda_cli.infer.suggestions import FeatureIndex, Suggest
-from plda_cli.infer.terms import Terms, stemmer_for
+from plda_cli.infer.terms import Terms
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester.audit import bars_of, doubts_of
 from plda_cli.train.suggester.features import choose_features, tokenised, view_of
