@@ -27,10 +27,11 @@ FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so m
 SHARE_FOR_FEW = 8  # and so many of each document: below that, a second topic predicts worse than one
 PART_FOR_FEW = 0.45  # and this part of each: a label among several keeps too little for such topics to read
 
-# The latent class's, which are at most the cube root of all tokens.
-MOST_LATENT = 64  # where labels are too small to hold the corpus's themes, the latent class must
-LABEL_TOPIC_WORTH = 5  # latent topics that are saved by each topic of a typical token's label
-LATENT_PER_SHARE = 1.4  # for each token that a document has per label; more are blurs of common words
+# The latent class's.
+LATENT_PER_ROOT = 1.15  # times the cube root of all tokens: the most that a small corpus supports
+MOST_LATENT = 72  # where labels are too small to hold the corpus's themes, the latent class must
+LABEL_TOPIC_WORTH = 6  # latent topics that are saved by each topic of a typical token's label
+LATENT_PER_SHARE = 1.6  # for each token that a document has per label; more are blurs of common words
 USUAL_LATENT = 16  # with fewer, each label repeats the themes that all share
 CROWDED, CROWDED_LATENT = 8, 8  # with more labels a document, more latent topics drain the labels of tokens
 PAIRS_PER_LATENT = 7  # a document's squared length for each: a theme shows in pairs of words
@@ -148,5 +149,9 @@ def _latent_topics(problem: Problem, label_sizes: Int64s) -> int:
     if label_tokens.sum() > CROWDED * problem.tokens:
         wanted = CROWDED_LATENT
     length = problem.tokens / problem.documents
-    most = min(np.cbrt(problem.tokens), length**2 / PAIRS_PER_LATENT, problem.documents / DOCUMENTS_PER_TOPIC)
+    most = min(
+        LATENT_PER_ROOT * np.cbrt(problem.tokens),
+        length**2 / PAIRS_PER_LATENT,
+        problem.documents / DOCUMENTS_PER_TOPIC,
+    )
     return int(whole(np.array(min(wanted, most))))

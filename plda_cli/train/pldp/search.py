@@ -47,6 +47,12 @@ class Stage(IntEnum):
     DONE = 3
 
 
+def label_shares(problem: Problem) -> Floats:
+    """Of all tokens, those in each label's documents."""
+    shares: Floats = problem.label_words.column_sums() / problem.tokens
+    return shares
+
+
 class Search:
     def __init__(self, problem: Problem, pace: Pace) -> None:
         self.pace = pace
@@ -54,7 +60,7 @@ class Search:
         self.free = free_groups(problem)
         self.least_tokens = least_tokens(problem)
         self.allowances = process.allowances(problem) if self.grows else problem.layout.sizes
-        self.label_shares = problem.label_words.column_sums() / problem.tokens
+        self.label_shares = label_shares(problem)
         # A fixed number of sweeps keeps its last third for the layout that was found.
         sweeps = problem.settings.num_iterations
         self.deadline = 2**62 if sweeps is None else 2 * sweeps // 3

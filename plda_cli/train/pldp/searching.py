@@ -15,7 +15,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.train.memory import require_memory
 from plda_cli.train.pldp import evidence
 from plda_cli.train.pldp.moves import Move
-from plda_cli.train.pldp.search import Pace, Search
+from plda_cli.train.pldp.search import Pace, Search, label_shares
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler, State, saved_like
 from plda_cli.train.settings import MAX_TOPICS
@@ -49,6 +49,12 @@ class Searching(Sampler, Generic[EngineType]):
         if not self.search.done and not problem.settings.beta:
             self.take_search_beta()
         self.check_memory()
+
+    def narrow_to(self, sample: Problem) -> None:
+        """Before the start: sweeps only these documents, though allowances stay those of the whole corpus."""
+        alpha, beta = self.alpha, self.beta
+        self.problem, self.engine = sample, self.engine_type(sample)
+        self.alpha, self.beta, self.search.label_shares = alpha, beta, label_shares(sample)
 
     def take_search_beta(self) -> None:
         sizes, words = self.layout.sizes, self.problem.vocabulary_size

@@ -4,12 +4,14 @@ import numpy as np
 
 from plda_cli.core.model import Topics
 from plda_cli.train import priors
-from plda_cli.train.cvb0.engine import Cvb0, has_converged
+from plda_cli.train.cvb0.engine import Cvb0
+from plda_cli.train.cvb0.settling import has_converged
 from plda_cli.train.pldp import process
 from plda_cli.train.pldp.moves import Move
 from plda_cli.train.pldp.search import Pace, Stage
 from plda_cli.train.pldp.searching import SEARCH_ALPHA, Searching
 from plda_cli.train.pldp.tidying import tidying_move
+from plda_cli.train.problem import Problem
 
 HEAVIEST_ALPHA = 0.1  # its sum in the search, against a document's tokens; more blurs all topics into one
 EASIER = 4  # the gain at which it stops, as a multiple of the engine's, since the search has had sweeps too
@@ -21,6 +23,10 @@ class SizedPlda(Searching[Cvb0]):
     pace = Pace(first=15, later=15)
     search_beta = 0.1
     sampled = False
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.only_tidies = self.engine.samples = self.search.done
 
     def start(self) -> None:
         """The search has its own priors even if others are given, so that sizes depend on the text alone."""
@@ -47,7 +53,12 @@ class SizedPlda(Searching[Cvb0]):
         if not settings.fits_alpha:
             self.alpha = np.full(self.layout.num_topics, settings.alpha or priors.START_ALPHA)
 
+    def opening_sweeps(self, last: int | None) -> int:
+        return self.engine.opening_sweeps(last) if self.only_tidies else 0
+
     def sweeps_left(self, curve: list[float]) -> int | None:
+        if self.only_tidies:
+            return self.engine.sweeps_left(curve)
         since = [value / EASIER for value in curve[self.search.reviewed :]]
         return 0 if self.search.done and has_converged(since) else None
 
