@@ -2,8 +2,12 @@
 
 import numpy as np
 
-from scalars cimport i32, i64, u8, u32
+from scalars cimport i32, i64, u8, u32, u64
 from table cimport LINE
+
+
+cdef extern from *:
+    int __builtin_clzll(u64 bits) nogil
 
 
 cdef inline i64 lines_for(i64 lanes) noexcept nogil:
@@ -57,23 +61,20 @@ cdef class Cells:
         i64 stop,
     ):
         """Gives each topic an equal part of its group's plain counts of these words, times `scale`."""
-        cdef i64 word, cell, group, first, size, lane, copy, copies, latent = self.narrow.shape[0]
-        cdef i64 tokens, line
-        cdef u32 count
+        cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
+        cdef i64 word, cell, group, first, size, lane, tokens, count
         with nogil:
             for word in range(start, stop):
-                copies = (self.first_line[word + 1] - self.first_line[word]) // max(self.width[word], 1)
+                for lane in range(self.width[word] * LINE):
+                    counts[lane] = 0
                 for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
-                    if cell < self.offsets[word + 1]:
-                        group, first, tokens = self.labels[cell], self.first_lane[cell], label_tokens[cell]
-                    else:
-                        group, first, tokens = latent, 0, word_tokens[word]
+                    group, first = group_of(self, word, cell), lane_of(self, word, cell)
+                    tokens = label_tokens[cell] if cell < self.offsets[word + 1] else word_tokens[word]
                     size = self.first_topic[group + 1] - self.first_topic[group]
-                    count = <u32>(tokens * scale / max(size * copies, 1))
-                    for copy in range(copies):
-                        line = self.first_line[word] + copy * self.width[word]
-                        for lane in range(first, first + size):
-                            table[line + lane // LINE, lane % LINE] = count
+                    count = <i64>(tokens * scale / max(size, 1))
+                    for lane in range(first, first + size):
+                        counts[lane] = count
+                share_among_copies(self, table, word, counts)
 
     def impose(
         self,
@@ -92,11 +93,10 @@ cdef class Cells:
         result = np.zeros(given.shape[0], np.int64)
         cdef i64[::1] totals = result, wanted = np.zeros_like(result)
         cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
-        cdef i64 word, at, cell, group, lane, topic, held, asked, copy, copies, count, line, writing
+        cdef i64 word, at, cell, group, lane, topic, held, asked, writing
         with nogil:
             for word in range(start, stop):
                 sum_copies(self, table, word, counts)
-                copies = (self.first_line[word + 1] - self.first_line[word]) // max(self.width[word], 1)
                 for at in range(offsets[word], offsets[word + 1]):
                     wanted[topics[at]] = values[at]
                 held = asked = 0
@@ -104,20 +104,54 @@ cdef class Cells:
                     for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
                         group, lane = group_of(self, word, cell), lane_of(self, word, cell)
                         for topic in range(self.first_topic[group], self.first_topic[group + 1]):
-                            count = counts[lane]
                             if not writing:
-                                held, asked = held + count * given[topic], asked + wanted[topic]
+                                held, asked = held + counts[lane] * given[topic], asked + wanted[topic]
                             else:
                                 if asked and given[topic]:
-                                    count = <i64>(wanted[topic] / <double>asked * held)
-                                totals[topic] += count // copies * copies
-                                for copy in range(copies):
-                                    line = self.first_line[word] + copy * self.width[word]
-                                    table[line + lane // LINE, lane % LINE] = <u32>(count // copies)
+                                    counts[lane] = <i64>(wanted[topic] * (held / <double>asked))
+                                totals[topic] += counts[lane]
                             lane += 1
+                share_among_copies(self, table, word, counts)
                 for at in range(offsets[word], offsets[word + 1]):
                     wanted[topics[at]] = 0
         return result
+
+    def pack(
+        self,
+        u32[:, :] table,
+        const i64[::1] label_tokens,
+        const i64[::1] word_tokens,
+        i64 scale,
+        u64[::1] packed,
+        bint unpacking,
+        i64 start,
+        i64 stop,
+    ):
+        """Copies these words' counts to `packed`, which is zero, or back. Returns how much of it they take.
+
+        Each count has just the bits for all its group's tokens of the word, so that packed counts can be
+        summed over ranks without one carrying into the next.
+        """
+        cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
+        cdef i64 word, cell, group, first, lane, tokens, bits, at = 0, used = 0
+        with nogil:
+            for word in range(start, stop):
+                sum_copies(self, table, word, counts)
+                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
+                    group, first = group_of(self, word, cell), lane_of(self, word, cell)
+                    tokens = label_tokens[cell] if cell < self.offsets[word + 1] else word_tokens[word]
+                    bits = 64 - __builtin_clzll(tokens * scale | 1)
+                    for lane in range(first, first + self.first_topic[group + 1] - self.first_topic[group]):
+                        if used + bits > 64:
+                            at, used = at + 1, 0
+                        if unpacking:
+                            counts[lane] = packed[at] >> used & ((<u64>1 << bits) - 1)
+                        else:
+                            packed[at] |= <u64>counts[lane] << used
+                        used += bits
+                if unpacking:
+                    share_among_copies(self, table, word, counts)
+        return at + 1
 
     def histogram(self, const u32[:, :] table, u32 scale, i64 bins, i64 start, i64 stop):
         """How many lanes of these words hold each count, in units of 1 / scale like the counts.
@@ -216,3 +250,19 @@ cdef inline i64 sum_copies(Cells cells, const u32[:, :] table, i64 word, i64[::1
             total += source[lane]
         at = at + LINE if at + LINE < lanes else 0
     return total
+
+
+cdef inline void share_among_copies(Cells cells, u32[:, :] table, i64 word, i64[::1] counts) noexcept nogil:
+    """The inverse of sum_copies."""
+    cdef i64 width = cells.width[word], line, lane, copy
+    cdef i64 copies = (cells.first_line[word + 1] - cells.first_line[word]) // max(width, 1)
+    cdef u32* target
+    for copy in range(copies):
+        for line in range(width):
+            target = &table[cells.first_line[word] + copy * width + line, 0]
+            if copies == 1:
+                for lane in range(LINE):
+                    target[lane] = <u32>counts[line * LINE + lane]
+            else:
+                for lane in range(LINE):
+                    target[lane] = <u32>((counts[line * LINE + lane] + copy) // copies)

@@ -96,10 +96,6 @@ def transposed(parts, i64 width):
     return new_offsets, row_array, value_array
 
 
-def hash_documents(const i32[::1] words, const i64[::1] offsets, const u64[::1] word_hashes):
-    return int(document_hashes(words, offsets, word_hashes).sum())
-
-
 def document_hashes(const i32[::1] words, const i64[::1] offsets, const u64[::1] word_hashes):
     """A hash of each document's tokens, in their order."""
     cdef u64[::1] hashes = np.empty(offsets.shape[0] - 1, np.uint64)

@@ -23,19 +23,17 @@ cdef class Filler:
     cdef const i32[::1] words, labels, cell_labels, width, rank_of, ranked_words
     cdef const i64[::1] word_offsets, label_offsets, order, cell_offsets, first_topic, first_line, first_ranks
     cdef const u32[::1] first_lane
-    cdef i64[::1] placed
+    cdef i64[::1] placed  # tokens of each word
     cdef i64 latent_lines
 
-    def __init__(self, corpus, cells, order, ranked_words, first_ranks, tokens_placed):
-        """Entries follow the order of `ranked_words`, in which the groups begin at `first_ranks`.
-
-        `tokens_placed` counts each word's tokens in earlier ranks' documents, and then in ours.
-        """
+    def __init__(self, corpus, cells, order, ranked_words, first_ranks):
+        """Entries follow the order of `ranked_words`, in which the groups begin at `first_ranks`."""
         self.words, self.word_offsets, self.order = corpus.words, corpus.word_offsets, order
         self.labels, self.label_offsets = corpus.labels, corpus.label_offsets
         self.cell_offsets, self.cell_labels, self.first_lane = cells.offsets, cells.labels, cells.first_lane
         self.first_topic, self.first_line, self.width = cells.first_topic, cells.first_line, cells.width
-        self.latent_lines, self.placed, self.first_ranks = cells.latent_lines, tokens_placed, first_ranks
+        self.latent_lines, self.first_ranks = cells.latent_lines, first_ranks
+        self.placed = np.zeros(len(ranked_words), np.int64)
         rank_of = np.empty_like(ranked_words)
         rank_of[ranked_words] = np.arange(len(ranked_words))
         self.ranked_words, self.rank_of = ranked_words, rank_of

@@ -44,6 +44,17 @@ class Cells:
         start: int,
         stop: int,
     ) -> _Int64s: ...
+    def pack(
+        self,
+        table: NDArray[np.uint32],
+        label_tokens: _Int64s,
+        word_tokens: _Int64s,
+        scale: int,
+        packed: NDArray[np.uint64],
+        unpacking: bool,
+        start: int,
+        stop: int,
+    ) -> int: ...
     def histogram(
         self, table: NDArray[np.uint32], scale: int, bins: int, start: int, stop: int
     ) -> _Int64s: ...

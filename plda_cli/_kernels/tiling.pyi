@@ -19,7 +19,6 @@ class Filler:
         order: _Int64s,
         ranked_words: _Int32s,
         first_ranks: _Int64s,
-        tokens_placed: _Int64s,
     ) -> None: ...
     def fill(self, description: _Int64s, cuts: _Int64s) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]: ...
 

@@ -13,7 +13,7 @@ from plda_cli.core.layout import Layout
 from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.parameters import spelled
 from plda_cli.core.sparse import SparseRows
-from plda_cli.core.threads import Result
+from plda_cli.core.threads import Result, even_ranges
 from plda_cli.train.engine import Relayout
 from plda_cli.train.priors import HISTOGRAM_BINS
 from plda_cli.train.problem import Problem
@@ -22,10 +22,11 @@ Cells = cells.Cells
 Table = NDArray[np.uint32]  # lines by LINE; the lines need not be adjacent
 
 LINE = 8
-WIDEST_NARROW_LABEL = 3
+WIDEST_NARROW_LABEL = 3  # topics; four fill half a line, which is still quicker than fetching each
 NARROW_LABELS_PER_TOPIC = 4  # labels of K topics are packed where documents have 4 K of them
 MAX_WORD_LINES = 2**16  # a wide cell is addressed by 16 bits from its word's first line
 MAX_LINES = 2**32
+LINES_AT_ONCE = 2**15  # that ranks exchange; they stay in the cache from packing to unpacking
 REAL_PART = 0.005  # of a word's tokens; rare words predict best when they are spread thinly
 
 
@@ -62,6 +63,23 @@ def over_words(
 ) -> list[Result]:
     """Calls `kernel(*first, start, stop)` in each thread, on words with about equally many lines."""
     return problem.threads.over_rows(lambda *words: kernel(*first, *words), np.asarray(laid_out.first_line))
+
+
+def sum_over_ranks(problem: Problem, laid_out: Cells, table: Table, scale: int) -> None:
+    """Replaces each rank's counts, which have `scale` for a token, with those of all."""
+    if problem.cluster.size == 1:
+        return
+    first_line = np.asarray(laid_out.first_line)
+    pack = partial(laid_out.pack, table, problem.label_words.values, problem.frequencies.tokens, scale)
+
+    def packed(words: tuple[int, int]) -> NDArray[np.uint64]:
+        room = np.zeros(LINE * (first_line[words[1]] - first_line[words[0]]) + 1, np.uint64)
+        return room[: pack(room, False, *words)]
+
+    blocks, threads = even_ranges(first_line, laid_out.lines // LINES_AT_ONCE + 1), problem.threads
+    sums = zip(map(problem.cluster.sum, threads.stream(packed, blocks)), blocks, strict=True)
+    for _ in threads.stream(lambda block: pack(block[0], True, *block[1]), sums):
+        pass
 
 
 def word_histogram(problem: Problem, laid_out: Cells, table: Table, scale: int) -> Int64s:

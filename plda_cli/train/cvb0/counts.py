@@ -7,7 +7,7 @@ from plda_cli.core.arrays import Floats, Int64s, aligned_zeros
 from plda_cli.train.cvb0.tiles import Tiles
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State
-from plda_cli.train.table import LINE, lines_for, over_words
+from plda_cli.train.table import LINE, lines_for, over_words, sum_over_ranks
 
 
 class Counts:
@@ -32,7 +32,9 @@ class Counts:
 
     @staticmethod
     def bytes_needed(tiles: Tiles) -> int:
-        return 8 * (LINE * tiles.cells.lines + tiles.lanes) + tiles.bytes_needed()
+        """Without the tiles' entries."""
+        in_threads = tiles.threads * (16 * tiles.most_lanes + 8 * tiles.most_candidates)
+        return 8 * LINE * tiles.cells.lines + 12 * tiles.lanes + in_threads
 
     def arrays(self) -> State:
         """Filling these from a checkpoint restores the counts."""
@@ -76,7 +78,7 @@ class Counts:
             return self._workers[thread].sweep(*shared, thread * groups // len(self._workers))
 
         sums = problem.cluster.sum(np.add.reduce(problem.threads.map(part, range(len(self._workers)))))
-        problem.cluster.sum(self.words)
+        sum_over_ranks(problem, self.tiles.cells, self.words, scale)
         self.topics[:] = sums[:-1]
         return int(sums[-1]) / cvb0.LOG_FIXED_POINT
 

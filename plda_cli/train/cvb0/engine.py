@@ -19,6 +19,7 @@ from plda_cli.train.cvb0.counts import Counts
 from plda_cli.train.cvb0.sample import sample_of, sampled_documents
 from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, is_swinging
 from plda_cli.train.cvb0.settling import has_converged as has_converged
+from plda_cli.train.cvb0.shapes import scale_of
 from plda_cli.train.cvb0.tiles import Tiles
 from plda_cli.train.engine import Engine, Relayout
 from plda_cli.train.loop import Run, run_sweeps
@@ -26,21 +27,26 @@ from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State, saved_like
 from plda_cli.train.table import carry_words, model_counts, over_words, word_histogram
 
-FULL_SCALE = 2**15  # a whole token, in the integers that responsibilities are kept as
 WORK_PER_THREAD = 2**20  # responsibilities; for fewer, waking a thread costs more than it saves
+COUNTS_PER_LINE, COUNTS_PER_ENTRY = 6, 3  # in a model, at most, as measured on real corpora
 
-# These were chosen on splits of four training corpora: see docs/training.md.
-START_TOKENS, START_TOPICS, WIDEST_EVEN_START = 100, 4, 32
-MOMENTUM, CALM_SWEEPS = 0.95, 2
-OPENING_SWEEPS = 20
+# These were chosen by held-out perplexity on splits of training files: see docs/method/sampling.md.
+START_TOKENS = 100  # a document's random counts must outweigh alpha, or topics stay alike
+START_TOPICS, WIDEST_EVEN_START = 4, 32  # more topics than this part sooner if a document starts with a few
+MOMENTUM = 0.95  # halves the sweeps; at 1 small corpora overshoot
+CALM_SWEEPS = 2  # after a disturbance, before the counts' last change is worth following
+OPENING_SWEEPS = 20  # until topics have parted, fitted priors would swell and keep them alike
 HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a typical document and topic
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
-HELD_SWEEPS = 2  # in which documents fit given topics, before those are let go
-HELD_SMOOTHING = 10
+HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
+HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
+SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 8, 100  # the first in sweeps of the whole; a sample has converged by then
+SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
+SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
+# Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
+# That costs under 0.3% of perplexity, and leaves a large model a fifth of its size.
 MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.5, 1e-8, 1e-4
-SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 8, 100
-SCOUT_INTERVAL = 8
-SOFTENING, SOFTEST_BETA = 50, 1.0
+EVERYONE, NO_ONE = (1, 0), (1, 1)  # who scouts: the documents whose number, divided by one, leaves this
 
 
 class Cvb0(Engine):
@@ -52,8 +58,7 @@ class Cvb0(Engine):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        longest = max(problem.cluster.each(int(problem.corpus.lengths.max(initial=1))))
-        self.scale = min(FULL_SCALE, (2**31 - 2**24) // longest)  # a document's counts have 31 bits
+        self.scale = scale_of(problem)
         work = int((problem.open_counts(self.layout) * problem.frequencies.distinct_words).sum())
         if (useful := 1 + work // WORK_PER_THREAD) < problem.threads.count:
             problem.threads.resize(useful)
@@ -69,7 +74,13 @@ class Cvb0(Engine):
         self.layout, self.tiles = layout, Tiles(self.problem, layout, self.scale, threads)
 
     def bytes_needed(self) -> int:
-        return Counts.bytes_needed(self.tiles)
+        """The model's counts come once the entries have gone."""
+        return Counts.bytes_needed(self.tiles) + max(self.tiles.entry_bytes + 4 * self.tiles.lanes, self.row_bytes())
+
+    def row_bytes(self) -> int:
+        """About what `word_rows` takes. An entry has a part in a few topics, but in most too small to show."""
+        counts = min(COUNTS_PER_LINE * self.tiles.cells.lines, COUNTS_PER_ENTRY * int(self.problem.frequencies.documents.sum()))
+        return 12 * counts
 
     def allocate(self) -> None:
         self.counts = Counts(self.problem, self.tiles, self.scale)
@@ -87,7 +98,7 @@ class Cvb0(Engine):
             self.start_from_topics(self._topics_of_sample(self._sample))
             return
         self._spread(np.full(self.layout.num_topics, START_TOKENS * self.scale))
-        self.update(self.beta, everyone_scouts=True)
+        self.update(self.beta, EVERYONE)
 
     def _topics_of_sample(self, chosen: Bools) -> Topics:
         problem, sample = self.problem, sample_of(self.problem, chosen)
@@ -110,7 +121,7 @@ class Cvb0(Engine):
         for turn in range(HELD_SWEEPS * (1 + self.tiles.has_lists)):
             if turn:
                 self.counts.forget()
-            self.counts.sweep(self.alpha, HELD_SMOOTHING * self.beta, 0, False, (1, 0))
+            self.counts.sweep(self.alpha, HELD_SMOOTHING * self.beta, 0, False, EVERYONE)
 
     def start_from(self, token_topics: Int32s) -> None:
         counts = counts_of(self.problem, checked_topics(self.problem, token_topics))
@@ -127,7 +138,6 @@ class Cvb0(Engine):
             self.layout.sizes[groups],
         )
         self.counts.topics[:] = group_tokens[groups] * self.scale // sizes
-        # Many topics part sooner if each document starts with a few.
         rarity = np.where(sizes > WIDEST_EVEN_START, sizes // START_TOPICS, 1)
         self.tiles.seat(self.counts.lanes, largest, rarity)
 
@@ -137,7 +147,7 @@ class Cvb0(Engine):
         self._damped = self._damped or is_swinging(self._recent.tolist())
         return likelihood
 
-    def update(self, beta: float | None = None, everyone_scouts: bool = False) -> float:
+    def update(self, beta: float | None = None, scouts: tuple[int, int] | None = None) -> float:
         """Finds new responsibilities from the counts, and new counts from those. Returns the log weights.
 
         An update with a `beta` of its own is a disturbance, which the momentum must not carry on.
@@ -146,7 +156,7 @@ class Cvb0(Engine):
         momentum = MOMENTUM * (is_calm and self.hurries and not self._damped)
         self._calm_sweeps = self._calm_sweeps + 1 if beta is None else 0
         self._updates += 1
-        scouts = (1, 0) if everyone_scouts else (SCOUT_INTERVAL, self._updates % SCOUT_INTERVAL)
+        scouts = scouts or (SCOUT_INTERVAL, self._updates % SCOUT_INTERVAL)
         self.counts.publish(momentum)
         return self.counts.sweep(self.alpha, beta or self.beta, momentum, is_calm and self._damped, scouts)
 
@@ -261,7 +271,7 @@ class Cvb0(Engine):
         other topics of its documents, which predicts better than even smoothing. Beta falls by as much as
         the counts have become smoother.
         """
-        sharp, sharp_beta = (self.counts.lanes.copy(), self.tiles.lane_topics.copy()), self.fitted_beta()
-        self.update(max(self.beta, min(SOFTENING * self.beta, SOFTEST_BETA)))
-        self.counts.lanes[:], self.tiles.lane_topics[:] = sharp
+        sharp, sharp_beta = self.counts.lanes.copy(), self.fitted_beta()
+        self.update(max(self.beta, min(SOFTENING * self.beta, SOFTEST_BETA)), NO_ONE)
+        self.counts.lanes[:] = sharp
         self.beta = float(priors.tidy(np.array(self.beta * min(1, sharp_beta / self.fitted_beta()))))

@@ -9,8 +9,8 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.text.vocabulary import frequencies
 from plda_cli.train.problem import Problem, count_label_words
 
-TOKENS_PER_TOPIC = 8000
-SMALLEST_PART = 1 / 16
+TOKENS_PER_TOPIC = 8000  # with fewer, topics fit the sample's accidents, and the whole corpus cannot undo them
+SMALLEST_PART = 1 / 16  # a smaller one would save little more, beside the sweeps of the whole
 LARGEST_PART = 1 / 3  # of the tokens; a larger sample saves too little
 FEWEST_TOKENS = 2**21  # a smaller corpus is fitted whole in about a second
 GOLDEN = 0x9E3779B9  # multiples of it, modulo 2**32, are spread evenly over any run of documents

@@ -9,9 +9,11 @@ from plda_cli.core.layout import Layout
 from plda_cli.train.problem import Problem
 from plda_cli.train.table import LINE, MAX_WORD_LINES, lines_for
 
+FULL_SCALE = 2**15  # a whole token, in the integers that responsibilities are kept as
+LARGE_CORPUS, ITS_SCALE = 2**26, 2**11  # in so many tokens the rounding is lost, and ranks exchange fewer bits
 LISTED_COST = 4  # a listed line takes as long as so many whole ones, as its lanes are fetched one by one
-FEWEST_LISTED, TOKENS_PER_LISTED = 16, 3
-STORED_BYTES = 2**28
+FEWEST_LISTED, TOKENS_PER_LISTED = 16, 3  # topics; with half as many, perplexity is 1% higher
+STORED_BYTES = 3 * 2**26  # enough for every word of most corpora up to 50,000 abstracts
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,12 @@ class Shapes:
     lines: Int64s  # of each document
     listed: Bools  # of each document
     packed: bool  # whether labels lie side by side in the table, unpadded, so that none can be whole
+
+
+def scale_of(problem: Problem) -> int:
+    """The integer that stands for a whole token. A document's counts have 31 bits."""
+    longest = max(problem.cluster.each(int(problem.corpus.lengths.max(initial=1))))
+    return min(FULL_SCALE if problem.tokens < LARGE_CORPUS else ITS_SCALE, (2**31 - 2**24) // longest)
 
 
 def shapes_of(problem: Problem, layout: Layout, scale: int) -> Shapes:
@@ -51,7 +59,7 @@ def stored_words(problem: Problem, shapes: Shapes) -> Bools:
     """
     documents = problem.frequencies.documents
     lines = int(problem.cluster.sum(np.array([shapes.lines @ problem.frequencies.distinct_words]))[0])
-    entries = max(STORED_BYTES, problem.tokens) * int(documents.sum()) // (2 * LINE * lines)
+    entries = STORED_BYTES * int(documents.sum()) // (2 * LINE * lines)
     ascending = np.sort(documents)
     fitting = np.searchsorted(np.cumsum(ascending), entries, "right")
     return np.ones(len(documents), bool) if fitting == len(documents) else documents < ascending[fitting]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from plda_cli._kernels import tally, tiling
+from plda_cli._kernels import tiling
 from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of
 from plda_cli.core.layout import Layout
 from plda_cli.core.sparse import SparseRows
@@ -15,8 +15,9 @@ from plda_cli.train.table import LINE, lay_out_cells
 
 # A tile's size is its documents' lines. Small tiles keep those in the first-level cache; large ones use
 # each cell more often while it is near, which matters once the count table outgrows all caches.
-SMALL_TILE, LARGE_TILE = 384, 16384
+SMALL_TILE, LARGE_TILE = 384, 8192
 CACHED_TABLE_LINES = 2**21
+LISTED_TILE = 32768  # each tile of lists has to find all its words' topics again
 TOKENS_PER_DOCUMENT = 512  # longer documents make for fewer in a tile, which is sorted in one piece
 MOST_CANDIDATES = 2**21  # of a tile's scouts, at 8 bytes each in every thread
 GROUPS_PER_THREAD, FEWEST_GROUPS = 3, 12  # with fewer, threads wait for each other's words
@@ -54,18 +55,18 @@ class Tiles:
         self.most_candidates = int((candidates[starts + documents] - candidates[starts]).max(initial=0))
 
         entries, of_words = problem.frequencies.distinct_words[order], problem.frequencies.documents
-        self._fields = int(entries @ np.where(listed, 1, 1 + lines - self.cells.latent_lines))
+        fields = int(entries @ np.where(listed, 1, 1 + lines - self.cells.latent_lines))
         stored_part = int(of_words[self.stored_words].sum()) / max(int(of_words.sum()), 1)
-        self.responsibilities = int(LINE * int(entries @ lines) * stored_part)  # exact once it is filled
         in_tile = np.add.reduceat(entries, starts) if len(starts) else starts
-        self._heads = int(np.minimum(in_tile // 2, problem.vocabulary_size).sum())
+        heads = int(np.minimum(in_tile // 2, problem.vocabulary_size).sum())
+        self.entry_bytes = 2 * (fields + int(LINE * int(entries @ lines) * stored_part)) + 4 * heads  # about
 
     def _tile_starts(self, lines: Int64s, listed: Bools, candidates: Int64s) -> Int64s:
         """More threads cut a tile into more groups, so it grows with them, while each still gets several."""
         size = LARGE_TILE if self.cells.lines > CACHED_TABLE_LINES else SMALL_TILE * self.threads
         fair = max(1, self.lanes // (LINE * (3 * self.threads - 2)))
         most = np.clip(
-            np.minimum(np.where(listed, 2 * LARGE_TILE, min(size, LARGE_TILE)), fair) // lines,
+            np.minimum(np.where(listed, LISTED_TILE, min(size, LARGE_TILE)), fair) // lines,
             1,
             tiling.MOST_DOCUMENTS,
         )
@@ -80,18 +81,13 @@ class Tiles:
         )
         return np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
 
-    def bytes_needed(self) -> int:
-        in_threads = self.threads * (16 * self.most_lanes + 8 * self.most_candidates)
-        return 2 * (self._fields + self.responsibilities) + 4 * (self._heads + self.lanes) + in_threads
-
     def fill(self) -> None:
         problem = self._problem
         ranked_words = np.argsort(self.stored_words, kind="stable").astype(np.int32)
         first_ranks = self._cut_into_groups(ranked_words)
         self.lane_topics = np.empty(self.lanes, np.int32)
         self.cuts = np.empty((len(self.descriptions), len(first_ranks), 2), np.int64)
-        words = ranked_words, first_ranks, self._tokens_in_earlier_ranks()
-        filler = tiling.Filler(problem.corpus, self.cells, self.order, *words)
+        filler = tiling.Filler(problem.corpus, self.cells, self.order, ranked_words, first_ranks)
         self.entries = problem.threads.map(
             lambda tile: filler.fill(*tile), zip(self.descriptions, self.cuts, strict=True)
         )
@@ -122,15 +118,6 @@ class Tiles:
         places = np.full(len(self._problem.corpus), -1)  # empty documents have no place
         places[self.order] = np.arange(len(self.order))
         return places
-
-    def _tokens_in_earlier_ranks(self) -> Int64s:
-        corpus, cluster = self._problem.corpus, self._problem.cluster
-        earlier = np.zeros(len(corpus.vocabulary), np.int64)
-        if cluster.size > 1:
-            own = tally.word_frequencies(corpus.words, corpus.word_offsets, len(earlier))[0]
-            for rank, tokens in enumerate(cluster.each(own)):
-                earlier += tokens * (rank < cluster.rank)
-        return earlier
 
     def _cut_into_groups(self, ranked_words: Int32s) -> Int64s:
         """Where groups of words with about equal work begin, and their end. No group is stored in part."""
