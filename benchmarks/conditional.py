@@ -1,10 +1,11 @@
 """Conditional LDA: speed against tomotopy, and accuracy against the usual classifiers.
 
-`speed` takes seconds. `pairs`, `all` and `reuters` are the accuracy study, which reads the test files.
+`speed` and `memory` take seconds. `pairs`, `all` and `reuters` measure accuracy on the test files.
 """
 
 import argparse
 import os
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -12,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import plda, same_tokens, show, work_file
+from benchmarks.harness import plda, same_tokens, show, timed, work_file
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.formats.documents import ReadOptions, read_corpus
@@ -37,6 +38,15 @@ OURS = {
     "learned-t": {"learn_transform": True},
 }
 METHODS = ["bayes", "svm", "lda", *OURS]
+ESTIMATE = """
+import psutil, sys
+from plda_cli.formats.documents import ReadOptions, read_corpus
+from plda_cli.train.fit import begin
+from plda_cli.train.settings import Settings
+settings = Settings("conditional", chains=int(sys.argv[2]))
+_, sampler = begin(read_corpus(sys.argv[1:2], ReadOptions()), settings)
+print(psutil.Process().memory_info().rss, sampler.bytes_needed(), file=sys.stderr)
+"""
 
 
 @cache
@@ -77,6 +87,17 @@ def speed(sweeps: int) -> None:
     )
     show("religion pair: whole command, against 1,000 tomotopy sweeps", usual, peer * 1000 / sweeps, "s", 1)
     show("a grid twice as fine, against twice the usual command", fine, 2 * usual, "s", 1)
+
+
+def memory() -> None:
+    """The estimate that a run is refused by, beside what the command takes on top of its prepared corpus."""
+    path = same_tokens("20ng", 2)[0]
+    for chains in 1, 8:
+        held, estimate = map(int, timed(sys.executable, "-c", ESTIMATE, path, chains).messages.split()[-2:])
+        options = "--type", "conditional", "--chains", chains, "--num-threads", 1
+        used = plda("train", *options, "-i", path, "-o", os.devnull).peak_bytes - held
+        verdict = "met" if abs(estimate / used - 1) <= 0.25 else "MISSED"
+        print(f"{chains} chains: {estimate >> 20} MiB estimated, {used >> 20} used; within 25%: {verdict}")
 
 
 def conditional(options: dict[str, Any], training: Corpus, test: Corpus, seed: int) -> Any:
@@ -136,13 +157,17 @@ def accuracy(name: str, groups: tuple[str, ...] | None, methods: list[str], seed
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["speed", "pairs", "all", "reuters"], default="speed")
+    parser.add_argument(
+        "part", nargs="?", choices=["speed", "memory", "pairs", "all", "reuters"], default="speed"
+    )
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--sweeps", type=int, default=1000, help="of tomotopy; fewer are scaled to 1,000")
     arguments = parser.parse_args()
     if arguments.part == "speed":
         speed(arguments.sweeps)
+    elif arguments.part == "memory":
+        memory()
     else:
         for groups in PAIRS if arguments.part == "pairs" else [None]:
             accuracy(

@@ -1,12 +1,10 @@
 """Standard error: summaries, warnings and progress bars."""
 
-import io
 import logging
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Protocol
 
 import click
 
@@ -16,25 +14,6 @@ from plda_cli.formats.streams import is_terminal
 
 class Advance(Protocol):
     def __call__(self, steps: int, note: str = "") -> None: ...
-
-
-class _Forgiving(io.FileIO):
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data) or len(data)
-        except OSError:
-            return len(data)
-
-
-def guard_standard_streams() -> None:
-    """Messages that cannot be written, to a closed pipe or a full disk, are dropped and the work goes on."""
-    # A closed descriptor's number would go to the next file opened. These stand-ins cannot be written.
-    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
-        pass
-    os.close(descriptor)
-    encoding = sys.stderr.encoding if sys.stderr else "utf-8"
-    sink = io.BufferedWriter(_Forgiving(2, "wb", closefd=False))
-    sys.stderr = io.TextIOWrapper(sink, encoding, "backslashreplace", line_buffering=True)
 
 
 class _StandardError(logging.Handler):

@@ -60,7 +60,7 @@ def command(
 
 
 def _convert_state(inputs: tuple[str, ...], reading: ReadOptions, pipe: str | None, output: str) -> None:
-    from plda_cli.formats.mallet.documents import tokenizer_of
+    from plda_cli.formats.mallet.corpora import tokenizer_of
     from plda_cli.formats.mallet.state import read_state, tokenizer_for
     from plda_cli.formats.model import write_model
     from plda_cli.train.states import lda_model_of

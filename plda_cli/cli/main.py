@@ -7,9 +7,9 @@ from importlib import import_module
 import click
 
 from plda_cli import __version__
-from plda_cli.cli.console import guard_standard_streams
 from plda_cli.cli.failures import as_click_error
 from plda_cli.cli.inputs import names_path, refuse_dropped_values
+from plda_cli.cli.standard_streams import guard_standard_streams
 from plda_cli.core.parameters import spelled_as_options
 
 # Name: (module with a `command`, summary). Listing them here lets --help import none of them.

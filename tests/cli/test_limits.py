@@ -5,6 +5,7 @@ import pytest
 from plda_cli.core import cgroups
 from plda_cli.core.threads import Processors
 from plda_cli.train.memory import available_memory
+from plda_cli.train.mpi import MpiCluster
 
 
 @pytest.fixture
@@ -75,3 +76,17 @@ def test_a_system_without_control_groups_has_no_limits(system):
 def test_ranks_divide_what_they_share(cores, quotas, threads):
     ranks = [Processors(frozenset(own), quota) for own, quota in zip(cores, quotas, strict=True)]
     assert [rank.threads_among(ranks) for rank in ranks] == threads
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "is_pinned"),
+    [({0}, {1}, True), ({0, 4}, {1, 5}, True), ({0}, range(1, 8), False), (range(8), range(8), False)],
+)
+def test_open_mpi_is_told_on_when_it_leaves_cores_idle(monkeypatch, own, others, is_pinned):
+    monkeypatch.setenv("OMPI_COMM_WORLD_SIZE", "2")
+    monkeypatch.setattr(
+        "os.sched_getaffinity", lambda process: set(range(8) if process else own), raising=False
+    )
+    cluster = object.__new__(MpiCluster)
+    cluster._neighbours = [Processors(frozenset(cores), {}) for cores in (own, others)]
+    assert cluster.is_pinned == is_pinned

@@ -207,3 +207,20 @@ def test_labeled_lda(tiny):
 def test_decomposed_accents_bring_a_warning():
     for word, warns in ("caf\u00e9", False), ("cafe\u0301", True):
         assert ("NFC" in ours("import-file --output -", stdin=f"n x {word}").stderr) == warns
+
+
+def test_none_of_our_own_defaults_reaches_these_commands():
+    lines = [
+        "id\tSea NA\tder <b>hafen</b> und https://example.org/boot die see-",
+        "d2\tsea food;drink\tund der &amp; fisch \\emph{suppe} die",
+        "d3\t\tund der fisch suppe die",
+    ]
+    write("in.tsv", "\n".join(lines) + "\n")
+    ours(f"import-file --input in.tsv --output c --label-as-features --token-regex '\\S+' {TABS}")
+    ours("prune --input c --output same")
+    listed = ours("info --input same --print-matrix siw").stdout.split("\n\n")[:2]
+    assert listed == [line.replace("\t", " ") for line in lines[:2]]
+    ours(f"{LABELED} --input c --num-iterations 5 --output-model m --output-doc-topics shares")
+    model = read_model("m")
+    assert model.layout.labels == ["Sea", "NA", "sea", "food;drink"] and model.suggester is None
+    assert model.layout.sizes.tolist() == [1, 1, 1, 1, 0] and rows("shares")[2][2:] == ["0.0"] * 4

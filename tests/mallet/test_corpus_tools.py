@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plda_cli.formats.mallet.documents import read_imported
+from plda_cli.formats.mallet.corpora import read_imported
 from tests.mallet.calls import TABS, needs_mallet, ours, rows, text, theirs, write
 
 COUNTS = "# a comment\n+1 3:2 7:1 # another\n-1 foo:1.0 3:0\n1 7:2 7:1\n"

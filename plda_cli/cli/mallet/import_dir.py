@@ -6,7 +6,7 @@ import click
 
 from plda_cli.cli.mallet.importing import UNSUPPORTED, import_options, run_import
 from plda_cli.cli.mallet.options import flag, mallet_command
-from plda_cli.formats.mallet.documents import SOURCE, folder_records
+from plda_cli.formats.mallet.corpora import SOURCE, folder_records
 
 _ALSO_UNSUPPORTED = {
     "binary-features": "false",

@@ -5,7 +5,7 @@ from typing import Any
 
 from plda_cli.cli.mallet.importing import UNSUPPORTED, import_options, pattern_option, run_import
 from plda_cli.cli.mallet.options import file, flag, mallet_command, whole
-from plda_cli.formats.mallet.documents import line_records
+from plda_cli.formats.mallet.corpora import line_records
 from plda_cli.formats.records import Notes, Record
 
 

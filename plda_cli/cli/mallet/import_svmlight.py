@@ -6,7 +6,7 @@ import click
 
 from plda_cli.cli.mallet.importing import encoding_option, pipe_option, write_records
 from plda_cli.cli.mallet.options import file, mallet_command
-from plda_cli.formats.mallet.documents import svmlight_records, tokenizer_of
+from plda_cli.formats.mallet.corpora import svmlight_records, tokenizer_of
 from plda_cli.formats.records import Notes, Record
 from plda_cli.formats.streams import check_outputs
 from plda_cli.text import mallet

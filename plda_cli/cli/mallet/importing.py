@@ -15,7 +15,7 @@ from plda_cli.core.log import log
 from plda_cli.formats.documents import Reader, ReadOptions
 from plda_cli.formats.importing import write_imported
 from plda_cli.formats.lines import read_lines
-from plda_cli.formats.mallet.documents import tokenizer_of
+from plda_cli.formats.mallet.corpora import tokenizer_of
 from plda_cli.formats.records import Notes, Record, Source
 from plda_cli.formats.streams import check_outputs, open_input
 from plda_cli.formats.tokenizers import read_word_list

@@ -8,7 +8,7 @@ import click
 from plda_cli.cli.mallet.options import file, flag, mallet_command, whole
 from plda_cli.core.log import counted, log
 from plda_cli.formats.mallet import listings
-from plda_cli.formats.mallet.documents import read_imported
+from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.streams import check_outputs, open_output
 
 

@@ -8,7 +8,7 @@ from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.formats.corpus import write_corpus
-from plda_cli.formats.mallet.documents import read_imported
+from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.streams import check_outputs, open_output
 from plda_cli.text.vocabulary import frequencies, keeping_words
 

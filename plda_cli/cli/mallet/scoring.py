@@ -7,7 +7,7 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
 from plda_cli.core.threads import available_cores
-from plda_cli.formats.mallet.documents import read_imported
+from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import display_name
 from plda_cli.infer.documents import Documents

@@ -9,7 +9,7 @@ from plda_cli.cli.mallet.options import file, mallet_command, number, output_fil
 from plda_cli.cli.options import Number
 from plda_cli.core.log import counted, log
 from plda_cli.formats.corpus import write_corpus
-from plda_cli.formats.mallet.documents import read_imported
+from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.streams import check_outputs, open_output
 
 _UNSUPPORTED = {

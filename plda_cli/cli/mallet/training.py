@@ -22,8 +22,8 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import log
 from plda_cli.core.sample import Sample
 from plda_cli.formats.mallet import reports, tables
+from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.mallet.diagnostics import diagnostics
-from plda_cli.formats.mallet.documents import read_imported
 from plda_cli.formats.mallet.saved import read_saved, write_saved
 from plda_cli.formats.mallet.state import read_state, write_state
 from plda_cli.formats.model import write_model

@@ -12,7 +12,7 @@ from plda_cli.core.arrays import Floats, Int32s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.sample import Sample
-from plda_cli.formats.mallet.documents import JAVA_MAGIC, SOURCE
+from plda_cli.formats.mallet.corpora import JAVA_MAGIC, SOURCE
 from plda_cli.formats.mallet.spelling import double, unspaced
 from plda_cli.formats.records import shown
 from plda_cli.formats.streams import display_name, open_input, open_output
