@@ -102,6 +102,3 @@ def sampler_maker(topics: Topics, seed: int) -> Callable[[int], heldout.Document
     scale, floor = topics.smoothing
     table = counts.values * scale[counts.columns]
     return partial(heldout.DocumentSampler, counts.offsets, counts.columns, table, floor, topics.alpha, seed)
-
-
-chain_maker = sampler_maker
