@@ -142,8 +142,7 @@ def short_names(
 
 def topic_phrases(model: Model) -> list[dict[str, int]]:
     """Each topic's phrases, the best first, and their uses. Released models have none."""
-    phrases = model.topics.phrases or [{} for _ in range(model.layout.num_topics)]
-    return [own if isinstance(own, dict) else dict.fromkeys(own, 0) for own in phrases]
+    return model.topics.phrases or [{} for _ in range(model.layout.num_topics)]
 
 
 _pieces = re.compile("[^ -]+").findall

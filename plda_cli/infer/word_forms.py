@@ -10,7 +10,7 @@ from plda_cli.text.stem import stems_of
 def roots_of(words: list[str], tokenizer: dict[str, Any]) -> list[str]:
     """Forms of a word get the same root, where Snowball knows the language (English if unset)."""
     language = tokenizer.get("language") or "english"
-    words = [word.lower() for word in words]
+    words = [word.lower().replace("-", "") for word in words]  # pre-training is pretraining
     if language not in Stemmer.algorithms():
         return words
     stems = stems_of(words, language)

@@ -55,6 +55,9 @@ def test_top_words_mark_the_topic_and_come_in_one_form():
         "language",
         "llm",
     ]
+    assert topic_rows(model_of([[9], [8]], [1], words=["pre-training", "pretrained"]))[0]["words"] == [
+        "pre-training"
+    ]
     with pytest.raises(ValueError, match="rank_by"):
         topic_rows(model, rank_by="size")
 
