@@ -64,10 +64,10 @@ def prepare(
         log.info(f"{counted(empty, 'document')} with no token to train on")
 
     opened = replace(corpus, labels=open_labels, label_offsets=open_offsets)
-    own = count_label_words(corpus, cluster), label_documents(corpus, cluster)
+    own = count_label_words(corpus, cluster, threads), label_documents(corpus, cluster)
     usable = own
     if labelling.opened:
-        usable = count_label_words(opened, cluster), label_documents(opened, cluster)
+        usable = count_label_words(opened, cluster, threads), label_documents(opened, cluster)
     first = sum(map(len, shares[: cluster.rank]))
     one_each = Layout(
         corpus.label_names, np.array([*[1] * len(corpus.label_names), settings.has_latent_topics], np.int64)
