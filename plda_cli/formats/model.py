@@ -155,7 +155,8 @@ def _topics(file: Sections, labels: list[str], words: int) -> Topics:
     file.require(math.isfinite(sum(alpha) + beta) and min(alpha) >= 0 and beta > 0, "bad priors")
     file.require(isinstance(details, dict), "bad details")
     if phrases is not None:
-        file.require(all_of(phrases, {list, dict}, len(alpha)), "bad phrases")
+        file.require(all_of(phrases, {dict}, len(alpha)), "bad phrases")
+        file.require(all(are_counts(list(own.values()), len(own)) for own in phrases), "bad phrases")
     if stability is not None:
         file.require(
             all_of(stability, {float}, len(alpha)) and all(0 <= each <= 1 for each in stability),

@@ -48,7 +48,7 @@ def test_a_model_reloads_exactly(path, names, counts, prior):
         model.topics,
         counts=SparseRows.from_dense(np.reshape(counts, (3, 4))),
         details={"λ": [0.1, None]},
-        phrases=[names, [], [], []],
+        phrases=[dict.fromkeys(names, 2), {}, {}, {}],
         stability=np.array([0, 0.25, 0.5, 1]),
     )
     model = dataclasses.replace(
