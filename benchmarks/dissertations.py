@@ -1,4 +1,4 @@
-"""Writes a seeded corpus in the shape of the PLDA paper's dissertation abstracts.
+"""Writes a synthetic corpus in the shape of the PLDA paper's dissertation abstracts.
 
     python -m benchmarks.dissertations DOCUMENTS FILE
 
@@ -8,7 +8,7 @@ start of a larger one.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +20,11 @@ LABEL_COUNT_SHARES = [0.27, 0.46, 0.21, 0.06]  # of documents with 1, 2, 3 and 4
 ZIPF_SHARE = 0.4  # of a topic's tokens that follow the plain law; the rest are its own words
 OWN_WORDS = 2000
 BLOCK = 10_000
+MILLION = 1_023_084  # the paper's
 
 
-def blocks_of_text(documents: int, seed: int = 1) -> Iterator[str]:
+def blocks_of_text(documents: int, seed: int = 1, unseen: bool = False) -> Iterator[str]:
+    """`unseen` documents have the same topics, and are in no corpus."""
     rng = np.random.default_rng(seed)
     words = np.array([f"w{word}" for word in range(WORDS)], object)
     zipf = np.cumsum(1 / np.arange(1, WORDS + 1))
@@ -33,6 +35,7 @@ def blocks_of_text(documents: int, seed: int = 1) -> Iterator[str]:
     # A topic's own words are a sample of the law, used unevenly, so the corpus as a whole still follows it.
     own_words = common_words(((LABELS + 1) * TOPICS, OWN_WORDS))
     label_weights = 43.0 ** -(np.arange(LABELS) / (LABELS - 1))
+    rng = np.random.default_rng([seed, 1]) if unseen else rng
     most = len(LABEL_COUNT_SHARES)
     for start in range(0, documents, BLOCK):
         label_counts = rng.choice(most, BLOCK, p=LABEL_COUNT_SHARES) + 1
@@ -66,13 +69,20 @@ def write(documents: int, path: Path) -> None:
         file.writelines(blocks_of_text(documents))
 
 
-def imported(documents: int) -> Path:
+def imported(documents: int, by: Callable[..., object] = plda) -> Path:
     """The corpus, made once and kept."""
-    path = work_file(f"dissertations.{documents}.corpus")
+    path = work_file(f"dissertations.{documents}.{by.__name__}.corpus")
     if not path.exists():
         write(documents, plain := path.with_suffix(".tsv"))
-        plda("import", "-i", plain, "--stopwords", "none", "-o", path)
+        by("import", "-i", plain, "--stopwords", "none", "-o", path)
         plain.unlink()
+    return path
+
+
+def held_out(documents: int) -> Path:
+    plain, path = work_file("dissertations.test.tsv"), work_file("dissertations.test.corpus")
+    plain.write_text("".join(blocks_of_text(documents, unseen=True)))
+    plda("import", "-i", plain, "--stopwords", "none", "-o", path)
     return path
 
 

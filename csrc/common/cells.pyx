@@ -191,19 +191,22 @@ cdef class Cells:
     ):
         """Writes these words' counts as sparse rows, each scaled to sum to its word's total.
 
-        A count is left out if it is no more than its topic's `least`, nor than `least_part` of its word's.
+        A count is left out if it is no more than its topic's `least`, nor than `least_part` of its word's;
+        the sum of those is returned.
         Without `topics` and `values`, `ends[w + 1]` gets the length of row w; with them, `ends` are offsets.
         """
         cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
         cdef i64[::1] kept = np.empty(len(counts) + 1, np.int64), kept_topics = np.empty_like(kept)
         cdef i64 word, cell, group, lane, topic, at, running, written, value, total, found, of_word, count
+        cdef i64 whole, left_out = 0
         cdef double factor
         cdef bint filling = topics is not None, is_kept
         if least is None:
             least = np.zeros(self.first_topic[self.narrow.shape[0] + 1], np.int64)
         with nogil:
             for word in range(start, stop):
-                of_word = <i64>(sum_copies(self, table, word, counts) * least_part)
+                whole = sum_copies(self, table, word, counts)
+                of_word = <i64>(whole * least_part)
                 found = total = count = 0
                 for lane in range(self.width[word] * LINE):
                     count = max(count, counts[lane])
@@ -215,7 +218,7 @@ cdef class Cells:
                         is_kept = count > min(least[topic], of_word)
                         kept[found], kept_topics[found] = count, topic
                         found, total = found + is_kept, total + count * is_kept
-                factor = word_totals[word] / <double>max(total, 1)
+                factor, left_out = word_totals[word] / <double>max(total, 1), left_out + whole - total
                 at = ends[word] if filling else 0
                 running = written = 0
                 for lane in range(found):
@@ -226,6 +229,7 @@ cdef class Cells:
                     at, written = at + (value != 0), written + value
                 if not filling:
                     ends[word + 1] = at
+        return left_out
 
 
 cdef inline i64 group_of(Cells cells, i64 word, i64 cell) noexcept nogil:

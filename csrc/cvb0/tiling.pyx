@@ -9,6 +9,10 @@ from tile cimport BATCH, PLACE_BITS, RUN_TOKENS, Cut, Tile, code_of, offer
 
 cdef extern from *:
     i64 __sync_fetch_and_add(i64* counter, i64 amount) nogil
+    void __builtin_prefetch(const void* address) nogil
+
+cdef enum:
+    NEAR = 16  # cells; so many fill a cache line
 
 ctypedef fused Key:
     u32
@@ -25,6 +29,7 @@ cdef class Filler:
     cdef const u32[::1] first_lane
     cdef i64[::1] placed  # tokens of each word
     cdef i64 latent_lines
+    cdef double per_label
 
     def __init__(self, corpus, cells, order, ranked_words, first_ranks):
         """Entries follow the order of `ranked_words`, in which the groups begin at `first_ranks`."""
@@ -33,6 +38,7 @@ cdef class Filler:
         self.cell_offsets, self.cell_labels, self.first_lane = cells.offsets, cells.labels, cells.first_lane
         self.first_topic, self.first_line, self.width = cells.first_topic, cells.first_line, cells.width
         self.latent_lines, self.first_ranks = cells.latent_lines, first_ranks
+        self.per_label = 1.0 / max(len(cells.narrow), 1)
         self.placed = np.zeros(len(ranked_words), np.int64)
         rank_of = np.empty_like(ranked_words)
         rank_of[ranked_words] = np.arange(len(ranked_words))
@@ -55,6 +61,16 @@ cdef class Filler:
         if self.first_line[word + 1] - line > self.width[word]:
             line += __sync_fetch_and_add(&self.placed[word], tokens) // RUN_TOKENS * self.width[word]
         return line
+
+    cdef inline i64 cell_of(self, i64 word, i32 label) noexcept nogil:
+        """Looks first where it would be among evenly spread labels, which saves most reads from memory."""
+        cdef i64 first = self.cell_offsets[word], end = self.cell_offsets[word + 1]
+        cdef i64 guess = first + <i64>(label * self.per_label * (end - first))
+        cdef i64[2] near = [max(guess - NEAR, first), min(guess + NEAR, end)]
+        __builtin_prefetch(&self.first_lane[guess])
+        if self.cell_labels[near[0]] <= label <= self.cell_labels[near[1] - 1]:
+            return find_cell(near, &self.cell_labels[0], 0, label)
+        return find_cell(&self.cell_offsets[0], &self.cell_labels[0], word, label)
 
 
 cdef fill(Filler self, Tile* tile, Cut* cuts, Key[::1] keys):
@@ -106,7 +122,7 @@ cdef fill(Filler self, Tile* tile, Cut* cuts, Key[::1] keys):
                 for field in range(1, fields):
                     label = lines[place, field, 0]
                     if found[label, 0] != word:
-                        at = find_cell(&self.cell_offsets[0], &self.cell_labels[0], word, <i32>label)
+                        at = self.cell_of(word, <i32>label)
                         found[label, 0], found[label, 1] = word, self.first_lane[at] // LINE
                     records[entries * fields + field] = <u16>(found[label, 1] + lines[place, field, 1])
                 entries, start, begins = entries + 1, stop, False

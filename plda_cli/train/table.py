@@ -27,7 +27,7 @@ NARROW_LABELS_PER_TOPIC = 4  # labels of K topics are packed where documents hav
 MAX_WORD_LINES = 2**16  # a wide cell is addressed by 16 bits from its word's first line
 MAX_LINES = 2**32
 LINES_AT_ONCE = 2**15  # that ranks exchange; they stay in the cache from packing to unpacking
-REAL_PART = 0.005  # of a word's tokens; rare words predict best when they are spread thinly
+REAL_PART = 0.005  # of a word's tokens is never left out; rare words predict best when spread thinly
 
 
 def lines_for(lanes: Int64s) -> Int64s:
@@ -99,18 +99,20 @@ def carry_words(
     return totals
 
 
-def model_counts(
-    problem: Problem, layout: Layout, laid_out: Cells, table: Table, least: Int64s | None = None
-) -> SparseRows:
-    """A table in any unit, such as a sum of samples, as a model's counts. A word's add up to its tokens.
+def model_counts(problem: Problem, layout: Layout, laid_out: Cells, table: Table) -> SparseRows:
+    """A table in any unit, such as a sum of samples, as a model's counts. A word's add up to its tokens."""
+    return counts_above(problem, layout, laid_out, table, None)[0]
 
-    Counts up to their topic's `least` are left out, unless they are a real part of their word.
-    """
+
+def counts_above(
+    problem: Problem, layout: Layout, laid_out: Cells, table: Table, least: Int64s | None
+) -> tuple[SparseRows, int]:
+    """The same without the counts up to their topic's `least`, and the sum of those in the table's unit."""
     totals = problem.frequencies.tokens * COUNT_UNIT
     export = partial(laid_out.export, table, totals, least=least, least_part=REAL_PART)
     offsets = np.zeros(problem.vocabulary_size + 1, np.int64)
     over_words(problem, laid_out, export, offsets, None, None)
     np.cumsum(offsets, out=offsets)
     topics, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int64)
-    over_words(problem, laid_out, export, offsets, topics, values)
-    return SparseRows(offsets, topics, values, layout.num_topics)
+    left_out = sum(over_words(problem, laid_out, export, offsets, topics, values))
+    return SparseRows(offsets, topics, values, layout.num_topics), left_out

@@ -25,7 +25,7 @@ from plda_cli.train.engine import Engine, Relayout
 from plda_cli.train.loop import Run, run_sweeps
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State, saved_like
-from plda_cli.train.table import carry_words, model_counts, over_words, word_histogram
+from plda_cli.train.table import carry_words, counts_above, model_counts, over_words, word_histogram
 
 WORK_PER_THREAD = 2**20  # responsibilities; for fewer, waking a thread costs more than it saves
 COUNTS_PER_LINE, COUNTS_PER_ENTRY = 6, 3  # in a model, at most, as measured on real corpora
@@ -40,12 +40,12 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
 HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
-SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 8, 100  # the first in sweeps of the whole; a sample has converged by then
+SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 7, 100  # the first in sweeps of the whole; a sample has converged by then
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
-# That costs under 0.3% of perplexity, and leaves a large model a fifth of its size.
-MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.5, 1e-8, 1e-4
+# That leaves a large model a fifth of its counts; on a small corpus it would cost 1% of perplexity.
+MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.25, 1e-8, 1e-4
 EVERYONE, NO_ONE = (1, 0), (1, 1)  # who scouts: the documents whose number, divided by one, leaves this
 
 
@@ -251,11 +251,15 @@ class Cvb0(Engine):
         raise PldaError("the saved state is damaged: a document has a topic that it may not use")
 
     def current_topics(self) -> Topics:
-        """Without negligible counts, which are most of them."""
-        negligible = min(MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS * self.problem.tokens) * self.scale
+        """Without negligible counts, which are most of them. A fitted beta takes over their smoothing."""
+        problem, fits_beta = self.problem, self.problem.settings.fits_beta
+        most = MOST_NEGLIGIBLE if fits_beta else min(MOST_NEGLIGIBLE, self.beta)
+        negligible = min(most, NEGLIGIBLE_OF_CORPUS * problem.tokens) * self.scale
         least = np.minimum(negligible, NEGLIGIBLE_OF_TOPIC * self.topic_counts).astype(np.int64)
-        counts = model_counts(self.problem, self.layout, self.tiles.cells, self.counts.words, least)
-        return Topics(self.layout, counts, self.alpha, self.beta)
+        counts, left_out = counts_above(problem, self.layout, self.tiles.cells, self.counts.words, least)
+        each = left_out / self.scale / (len(counts) * counts.width)
+        beta = float(priors.tidy(np.array(self.beta + each))) if fits_beta and left_out else self.beta
+        return Topics(self.layout, counts, self.alpha, beta)
 
     def results(self) -> list[Topics]:
         if self.problem.settings.fits_beta:
