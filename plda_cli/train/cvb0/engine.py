@@ -40,7 +40,7 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
 HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
-SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 7, 100  # the first in sweeps of the whole; a sample has converged by then
+SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 10, 120  # the first in sweeps of the whole; a sample has converged by then
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
@@ -95,7 +95,7 @@ class Cvb0(Engine):
     def start_from_seed(self) -> None:
         """A label's topics begin alike, from its plain word counts; random document counts part them."""
         if self._sample is not None:
-            self.start_from_topics(self._topics_of_sample(self._sample))
+            self.start_from_topics(self._topics_of_sample(self._sample), held_sweeps=1)
             return
         self._spread(np.full(self.layout.num_topics, START_TOKENS * self.scale))
         self.update(self.beta, EVERYONE)
@@ -111,14 +111,14 @@ class Cvb0(Engine):
         engine.counts.end_sweeps()
         return engine.current_topics()
 
-    def start_from_topics(self, topics: Topics) -> None:
+    def start_from_topics(self, topics: Topics, held_sweeps: int = HELD_SWEEPS) -> None:
         """Topics with no counts begin as from the seed, while the documents fit the others."""
         rows, cells, is_given = topics.counts, self.tiles.cells, topics.tokens > 0
         self._spread(self.scale * ~is_given)
         given = self.counts.words, rows.offsets, rows.columns, rows.values, is_given.view(np.uint8)
         self.counts.topics[:] = np.add.reduce(over_words(self.problem, cells, cells.impose, *given))
         self.counts.publish(0)
-        for turn in range(HELD_SWEEPS * (1 + self.tiles.has_lists)):
+        for turn in range(held_sweeps * (1 + self.tiles.has_lists)):
             if turn:
                 self.counts.forget()
             self.counts.sweep(self.alpha, HELD_SMOOTHING * self.beta, 0, False, EVERYONE)
