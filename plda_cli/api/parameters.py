@@ -135,7 +135,7 @@ def settings_given(parameters: Parameters) -> dict[str, Any]:
 def reading_of(parameters: Parameters) -> tuple[ReadOptions, dict[str, list[str]]]:
     """Also the stop words that were given as words, where the command takes a language or a file."""
     given = {name: getattr(parameters, name) for name in _reading_names(parameters.kind)}
-    words = {
+    words: dict[str, list[str]] = {
         argument: SetOf(Text()).checked(name, listed) if len(listed := given.pop(name)) else []
         for name, argument in _WORD_LISTS.items()
         if isinstance(given[name], Collection) and not isinstance(given[name], str)

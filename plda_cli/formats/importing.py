@@ -10,26 +10,33 @@ from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
+from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.corpus import CorpusWriter, ItemJoiner
 from plda_cli.formats.documents import Reader
 from plda_cli.formats.streams import Path, open_output
 
 
-@dataclass(frozen=True)
+@dataclass
 class Holdout:
     share: float
     output: Path
     seed: int
     _words: ItemJoiner = field(default_factory=ItemJoiner)
+    _last: tuple[str | None, bool] = None, False  # the document of the last chunk, and its side
 
     def chooses(self, batch: Corpus) -> Bools:
-        """By the tokens alone, so that copies of a document stay together."""
+        """By the tokens alone, so that copies of a document stay together. Chunks follow their first."""
         from hashlib import blake2b
 
         key = self.seed.to_bytes(8, "little")
         texts = self._words.join(batch.vocabulary, batch.words, batch.word_offsets)
         digests = b"".join(blake2b(text, digest_size=8, key=key).digest() for text in texts)
-        return np.frombuffer(digests, "<u8") < self.share * 2.0**64
+        held = np.frombuffer(digests, "<u8") < self.share * 2.0**64
+        for row, document in enumerate(batch.columns.get(DOCUMENT_COLUMN, ())):
+            if document == self._last[0] and "#" in batch.ids[row]:
+                held[row] = self._last[1]
+            self._last = document, held[row]
+        return held
 
 
 @dataclass

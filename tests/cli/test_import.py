@@ -125,3 +125,13 @@ def test_commands_with_a_model_refuse_tokeniser_options():
     assert CliRunner().invoke(command, ["--label-separator", ";"]).output == "('-',) ;\n"
     refused = CliRunner().invoke(command, ["--preserve-case"])
     assert refused.exit_code == 2 and "stored in the model" in refused.output
+
+
+def test_the_chunks_of_a_document_are_held_out_together(plda, tmp_path):
+    split = "--holdout", 0.5, "--holdout-output", "held", "-o", "rest"
+    plda("import", "-i", SAMPLE / "train.tsv", "--chunk-size", 5, *split)
+    held, rest = (
+        {line.split("#")[0] for line in (tmp_path / name).read_text().splitlines()[1:-1]}
+        for name in ("held", "rest")
+    )
+    assert len(held) > 60 and len(rest) > 60 and not held & rest
