@@ -163,8 +163,8 @@ class Calibration:
 
     def logits(self, evidence: Floats) -> Floats:
         """Documents by trials by classes."""
-        others = self.slopes[1] * evidence[:, -2:-1] + self.slopes[2] * evidence[:, -1:]
-        logits: Floats = self.slopes[0] * evidence[:, :-2] + others + self.offsets
+        logits: Floats = self.slopes[0] * evidence[:, :-2]
+        logits += self.slopes[1] * evidence[:, -2:-1] + self.slopes[2] * evidence[:, -1:] + self.offsets
         return logits
 
 

@@ -1,6 +1,7 @@
 """The conditional likelihood, the sum of log p(class | words): calibration and the search of the grid."""
 
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -69,8 +70,7 @@ class Criterion:
         for _ in range(NEWTON_STEPS):
             misses = targets - shares
             rise = np.einsum("fdc,dc->f", features, misses) - SLOPE_PRECISIONS * (slopes - USUAL_SLOPES)
-            spread = features - np.einsum("fdc,dc->fd", features, shares)[..., None]
-            curvature = np.einsum("fdc,gdc->fg", spread * shares, spread) + np.diag(SLOPE_PRECISIONS)
+            curvature = _covariance(features, shares) + np.diag(SLOPE_PRECISIONS)
             step = _bounded_step(curvature, rise, slopes, may_move & ((slopes > 0) | (rise > 0)))
             shift = (misses.sum(axis=0) - OFFSET_PRECISION * shifts) / (
                 (shares * (1 - shares)).sum(axis=0) * classes / (classes - 1) + OFFSET_PRECISION
@@ -126,7 +126,7 @@ class Criterion:
     def _ascend(self, logits: Floats, sizes: list[int], start: Int64s) -> Search:
         """Coordinate ascent. Only one term of each document's normaliser changes at a time."""
         chosen, classes = start.copy(), np.arange(len(sizes))
-        logits = np.ascontiguousarray((logits - logits.max(axis=(1, 2), keepdims=True)).T)
+        logits = np.subtract(logits.T, logits.max(axis=(1, 2)), order="C")
         terms = np.exp(logits)
         own = np.array([logits[label][:, self.classes == label].sum(axis=1) for label in classes])
         for turn in range(MOST_ASCENTS + 1):
@@ -144,6 +144,19 @@ class Criterion:
             if np.array_equal(before, chosen):
                 break
         return Search(chosen, surface, surface[-1][chosen[-1]])
+
+
+def _covariance(features: Floats, shares: Floats) -> Floats:
+    """Of the features over the classes, weighted by their shares, and summed over the documents."""
+    weighted = features * shares
+    means = np.einsum("fdc->fd", weighted)
+    products = np.zeros((len(features), len(features)))
+    for first, second in combinations_with_replacement(range(len(features)), 2):
+        products[first, second] = products[second, first] = np.einsum(
+            "dc,dc", weighted[first], features[second]
+        )
+    covariance: Floats = products - np.einsum("fd,gd->fg", means, means)
+    return covariance
 
 
 def _bounded_step(curvature: Floats, rise: Floats, slopes: Floats, free: np.ndarray) -> Floats:
