@@ -18,6 +18,7 @@ from benchmarks.harness import plda, released, show, work_file
 from benchmarks.suggesting_peers import NAMES, Rows, Split, kept, micro_f1, r_precision, split_of, write_rows
 from plda_cli.formats.model import read_model, write_model
 
+LARGE = "arxiv", "goodbooks"  # timed; fastText, which is last everywhere, takes minutes on them
 ONE_THREAD = "--num-threads", 1
 
 
@@ -57,18 +58,20 @@ def calibration_error(found: np.ndarray, truth: np.ndarray) -> float:
 
 
 def accuracy(*names: str) -> None:
+    """Models are trained on the first run, and kept."""
     print("corpus          ours    SVM Omikuji fastText |  F1    SVM's | calibration | size")
     leads = []
     for name in names or NAMES:
         split, model, bare = split_of(name), model_file(name), model_file("bare")
-        plda("train", "-i", split.file("train"), "-o", model, *ONE_THREAD)
+        if not model.exists():
+            plda("train", "-i", split.file("train"), "-o", model)
         write_model(replace(read_model(str(model)), suggester=None), str(bare))
         truth, found, predicted = (
             split.matrix(split.test),
             probabilities(model, split),
             predictions(model, split),
         )
-        theirs = [kept(peer, name) for peer in (peers.svm, peers.omikuji, peers.fasttext)]
+        theirs = [kept(peer, name) for peer in (peers.svm, peers.omikuji, peers.fasttext)[: 2 if name in LARGE else 3]]
         ranks = [r_precision(found, truth), *(scores["r_precision"] for scores in theirs)]
         leads.append(ranks[0] - max(ranks[1:]))
         print(
@@ -158,7 +161,7 @@ def seeds() -> None:
 
 def cost(*names: str) -> None:
     """Whole commands on one thread, from raw text."""
-    for name in names or ("arxiv", "goodbooks"):
+    for name in names or LARGE:
         split, theirs = split_of(name), kept(peers.omikuji, name, again=True)
         ours = plda("train", "-i", split.file("train"), "-o", model_file(name), *ONE_THREAD).seconds
         show(f"train, {name}, against Omikuji", ours, theirs["train"], "s", 2 if name == "arxiv" else 1)

@@ -27,7 +27,6 @@ KEYWORD = 4  # how much more a word that marks a label counts
 EVIDENCE_WEIGHT = 1.7  # of the words, against the log of the label's frequency
 TEMPERATURE = 0.5
 TAIL = 12  # the prior falls off as this power of the score, so that a second subject can still be found
-FLATTENING = 0.5  # for the same reason, the prior is this power of a suggester's probability
 FITTED = 6  # labels that are fitted, beside those for labels per document and for length
 ALWAYS_FITTED = 2  # the others must have LEAST_ODDS against the first
 LEAST_ODDS = 1e-2
@@ -135,7 +134,7 @@ def suggested_groups(model: Model, probabilities: SparseRows, documents: Documen
     """The same from a suggester's probabilities. It ranks labels itself, so only the fitted ones are kept."""
     entries, offsets = ranked_entries(probabilities)
     values, rows = probabilities.values[entries], row_of_each(offsets)
-    odds = (values / values[offsets[rows]]) ** FLATTENING
+    odds = values / values[offsets[rows]]
     found = _groups_of(
         probabilities.columns[entries], offsets, odds, documents, _usual(model), np.diff(offsets)
     )

@@ -23,6 +23,7 @@ from plda_cli.train.suggester.audit import bars_of, doubts_of
 from plda_cli.train.suggester.features import choose_features, tokenised, view_of
 from plda_cli.train.suggester.guessing import learn_from_unlabelled, strangers_in
 from plda_cli.train.suggester.sample import carried_labels, draw_sample
+from plda_cli.train.suggester.seeds import hides_seeds
 from plda_cli.train.suggester.study import Study, Verdict
 
 GUESSED_FROM = 0.3  # a guess only opens a label, and the topics still decide how much of it is used
@@ -86,18 +87,19 @@ def fit_suggester(
     verdict = study.judge(study.lessons)
     strangers = np.zeros(len(sample.known), bool)
     if not sample.known.all():
-        # Seed words mark their documents out from all others, which would then look like strangers.
-        strangers = strangers if settings.seed_words else strangers_in(study, verdict.weights)
+        # A document whose seed words show is unlike any that has none.
+        comparable = sample.typical & (hides_seeds(sample.numbers) | (not settings.seed_words))
+        strangers = strangers_in(study, verdict.weights, comparable)
         study, verdict = learn_from_unlabelled(study, verdict, strangers)
     saw_most = 2 * len(verdict.rows) > sum(cluster.each(int((known & (corpus.lengths > 0)).sum())))
-    unlearners = study.unlearners(verdict) if saw_most else ()
+    unlearners = study.unlearners(verdict) if saw_most and settings.suggester else ()
     scores = {} if settings.seed_words else _scores(study, verdict)  # finding the seeds again is no feat
     rule = study.candidates, verdict.cut, study.never_none
     suggester = Suggester(features, verdict.weights[-1], verdict.combiner, unlearners, *rule, scores)
 
     rows = sample.numbers - first
     is_own = (rows >= 0) & (rows < len(corpus))
-    own = np.flatnonzero(is_own[verdict.rows])
+    own = np.flatnonzero((is_own & ~strangers)[verdict.rows])
     held_out = rows[verdict.rows[own]], rows_of(verdict.probabilities, own)
     bars = bars_of(verdict.probabilities, rows_of(sample.labels, verdict.rows))
     if not settings.seed_words:

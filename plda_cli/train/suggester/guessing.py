@@ -50,14 +50,14 @@ def _with_guesses(study: Study, lesson: Lesson, weights: Weights, verdict: Verdi
     return Lesson(chosen, rows_of(stacked([lesson.labels, guesses], study.width), places))
 
 
-def strangers_in(study: Study, weights: list[Weights]) -> Bools:
+def strangers_in(study: Study, weights: list[Weights], comparable: Bools) -> Bools:
     """The unlabelled documents that more likely than not have none of the labels.
 
-    The others score as held-out labelled documents do, so these show as an excess of low scores.
+    The others score as `comparable` labelled ones do when held out, so these show as an excess of low scores.
     """
     sample, none = study.sample, np.zeros(len(study.sample.known), bool)
     has_label = np.diff(sample.labels.offsets) > 0
-    labelled = has_label & sample.typical
+    labelled = has_label & comparable
     if labelled.sum() < FEWEST_COMPARED:
         return none
     as_one = label_sets(np.zeros(has_label.sum(), np.int32), offsets_of(has_label), study.width)

@@ -21,6 +21,11 @@ HIDDEN = 0.5  # the share of documents in which the suggester does not see the s
 SECOND_FROM = 0.75  # of the first label's seed tokens in the document; a stray word makes no label
 
 
+def hides_seeds(numbers: Int64s) -> Bools:
+    # Not the lots that draw the sample, which would then have only documents of one sort.
+    return even_lots(numbers * 7) < HIDDEN
+
+
 def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Cluster) -> tuple[Corpus, Bools]:
     """A seed matches any word with its stem, unless a negation comes right before that word.
 
@@ -35,7 +40,7 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
     places, matches = _matches(corpus, words)
     documents = np.searchsorted(corpus.word_offsets, places, "right") - 1
     first, seen = sum(list(cluster.each(len(corpus)))[: cluster.rank]), np.ones(len(corpus.words), bool)
-    seen[places[even_lots(first + documents) < HIDDEN]] = False
+    seen[places[hides_seeds(first + documents)]] = False
 
     found = cluster.sum(np.bincount(matches, minlength=len(words)))
     if missed := [word for word, count in zip(words, found.tolist(), strict=True) if not count]:
