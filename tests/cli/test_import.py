@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from plda_cli.cli.reading import reading_options
 from tests.formats.reading import read_rows, saved
-from tests.support import INPUTS, ROOT
+from tests.support import INPUTS, ROOT, SAMPLE
 
 CLEAN = INPUTS / "clean.tsv"
 IMPORT = [sys.executable, "-m", "plda_cli", "import"]

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
+from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.corpus_reading import MAGIC, corpus_in, corpus_source
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.options import NONE, ReadOptions
@@ -175,7 +176,7 @@ def _planned(tables: Iterable[Table], options: ReadOptions, notes: Notes) -> Ite
 
 def _keeping_needed(options: ReadOptions) -> ReadOptions:
     needed = options.needed_column
-    if needed is None or needed in options.keep_column or (options.chunk_size and needed == "document"):
+    if needed is None or needed in options.keep_column or (options.chunk_size and needed == DOCUMENT_COLUMN):
         return options
     return replace(options, keep_column=(*options.keep_column, needed))
 
