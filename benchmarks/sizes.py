@@ -99,7 +99,8 @@ def quality(name: str, tuning: bool) -> None:
 def speed(name: str, tuning: bool) -> None:
     """Whole commands, from raw text."""
     command = "train", "-i", raw_split(name, tuning)[0], "-o", work_file("sizes.timed.model")
-    seconds = plda(*command, "--no-suggester").seconds, released(*command).seconds
+    runs = {"goodbooks": 1, "arxiv": 2}.get(name, 3)
+    seconds = plda(*command, "--no-suggester", repeats=runs).seconds, released(*command, repeats=runs).seconds
     show(
         f"{name}, train --no-suggester against the released", *seconds, "s", 3 if name == "goodbooks" else 0.5
     )

@@ -22,7 +22,7 @@ from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPI
 TOPICS_PER_ROOT = 0.52  # times the cube root of its tokens: 5 topics for 1,000, and 24 for 100,000
 MOST_TOPICS = 32  # more cost time in proportion, and are more than a reader takes in
 FULL_DOCUMENT = 40  # tokens that it needs of each document to see which words go together
-SHORTNESS_POWER = 0.75  # with fewer, it gets the ratio to this power: a fifth of the topics for 5 tokens
+SHORTNESS_POWER = 0.85  # with fewer, it gets the ratio to this power: a sixth of the topics for 5 tokens
 FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so many tokens for each
 SHARE_FOR_FEW = 8  # and so many of each document: below that, a second topic predicts worse than one
 PART_FOR_FEW = 0.45  # and this part of each: a label among several keeps too little for such topics to read

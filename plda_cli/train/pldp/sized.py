@@ -8,13 +8,15 @@ from plda_cli.train.cvb0.engine import Cvb0
 from plda_cli.train.cvb0.settling import has_converged
 from plda_cli.train.pldp import process
 from plda_cli.train.pldp.moves import Move
-from plda_cli.train.pldp.search import Pace, Stage
+from plda_cli.train.pldp.search import LEAST_SHARE, Pace, Stage
 from plda_cli.train.pldp.searching import SEARCH_ALPHA, Searching
 from plda_cli.train.pldp.tidying import tidying_move
 from plda_cli.train.problem import Problem
 
 HEAVIEST_ALPHA = 0.1  # its sum in the search, against a document's tokens; more blurs all topics into one
-EASIER = 4  # the gain at which it stops, as a multiple of the engine's, since the search has had sweeps too
+# The gain at which it stops, as a multiple of the engine's. That halves the sweeps after the search for
+# under 1% of perplexity, but not on short texts, whose topics go on improving slowly.
+EASIER = 8
 SETTLING_SWEEPS = 4  # after the last merges, for the tokens of dropped topics to find others
 
 
@@ -57,10 +59,11 @@ class SizedPlda(Searching[Cvb0]):
         return self.engine.opening_sweeps(last) if self.only_tidies else 0
 
     def sweeps_left(self, curve: list[float]) -> int | None:
+        is_short = self.problem.tokens < LEAST_SHARE * self.problem.documents
+        eased = curve if is_short else [value / EASIER for value in curve]
         if self.only_tidies:
-            return self.engine.sweeps_left(curve)
-        since = [value / EASIER for value in curve[self.search.reviewed :]]
-        return 0 if self.search.done and has_converged(since) else None
+            return self.engine.sweeps_left(eased)
+        return 0 if self.search.done and has_converged(eased[self.search.reviewed :]) else None
 
     def refit_alpha(self) -> None:
         if self.search.done:
