@@ -20,7 +20,7 @@ from plda_cli.train.settings import DEFAULT_CONDITIONAL_TOPICS, DEFAULT_LDA_TOPI
 
 # A label's topics. All these were chosen by held-out perplexity and time, on splits of training files.
 TOPICS_PER_ROOT = 0.52  # times the cube root of its tokens: 5 topics for 1,000, and 24 for 100,000
-MOST_TOPICS = 32  # more cost time in proportion, and are more than a reader takes in
+MOST_TOPICS = 24  # more cost time in proportion, and are more than a reader takes in
 FULL_DOCUMENT = 40  # tokens that it needs of each document to see which words go together
 SHORTNESS_POWER = 0.85  # with fewer, it gets the ratio to this power: a sixth of the topics for 5 tokens
 FEW_TOPICS, TOKENS_FOR_FEW = 4, 250  # any label may try so many, if it has so many tokens for each
