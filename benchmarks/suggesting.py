@@ -6,6 +6,8 @@ python -m benchmarks.suggesting [PART [CORPUS...]], where the parts are those at
 import csv
 import re
 import sys
+import time
+import tracemalloc
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +18,13 @@ from benchmarks import dissertations, seed_words
 from benchmarks import suggesting_peers as peers
 from benchmarks.harness import plda, released, show, work_file
 from benchmarks.suggesting_peers import NAMES, Rows, Split, kept, micro_f1, r_precision, split_of, write_rows
+from plda_cli.core.cluster import Cluster
+from plda_cli.core.threads import Threads
+from plda_cli.formats.documents import read_corpus
 from plda_cli.formats.model import read_model, write_model
+from plda_cli.formats.options import ReadOptions
+from plda_cli.train.settings import Settings
+from plda_cli.train.unlabelled import settle_labels
 
 LARGE = "arxiv", "goodbooks"  # timed; fastText, which is last everywhere, takes minutes on them
 ONE_THREAD = "--num-threads", 1
@@ -176,12 +184,13 @@ def cost(*names: str) -> None:
 
 
 def against_released(*names: str) -> None:
-    """Models are trained on the first run, and kept."""
+    """Models are trained on the first run, and kept. With all of goodbooks' tags they get 20 sweeps."""
     for name in names or ("arxiv", "goodbooks-all"):
         split, old = split_of(name), model_file(f"{name}.released")
         for run, model in (released, old), (plda, model_file(name)):
             if not model.exists():
-                run("train", "-i", split.file("train"), "-o", model)
+                sweeps = ("--num-iterations", 20) if name == "goodbooks-all" else ()
+                run("train", "-i", split.file("train"), "-o", model, *sweeps)
         asking = "infer", "-i", split.file("test"), "--top", 3, *ONE_THREAD, "-m"
         ours, theirs = plda(*asking, model_file(name), repeats=2), released(*asking, old, repeats=2)
         show(
@@ -194,11 +203,13 @@ def against_released(*names: str) -> None:
 
 
 def million() -> None:
-    command = "train", "-i", dissertations.imported(1_023_084), "-o", model_file("million")
-    command += "--topics-per-label", 8, "--latent-topics", 8
-    full, bare = plda(*command), plda(*command, "--no-suggester")
-    print(f"the synthetic million: {full.seconds:.1f} s, and {bare.seconds:.1f} s with no suggester;")
-    print(f"  {full.peak_bytes / 2**30:.2f} GiB, and {bare.peak_bytes / 2**30:.2f} GiB")
+    """The suggester alone, on two threads; benchmarks.scale times the topics."""
+    corpus = read_corpus([str(dissertations.imported(1_023_084))], ReadOptions(), threads=2)
+    tracemalloc.start()
+    start = time.perf_counter()
+    settle_labels(corpus, Settings(), Threads(2), Cluster())
+    seconds, (_, peak) = time.perf_counter() - start, tracemalloc.get_traced_memory()
+    print(f"the synthetic million: {seconds:.1f} s, and at most {peak / 2**30:.2f} GiB beside the corpus")
 
 
 if __name__ == "__main__":

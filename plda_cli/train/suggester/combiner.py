@@ -7,15 +7,15 @@ from plda_cli.core.arrays import Int32s
 from plda_cli.core.suggester import Combiner
 from plda_cli.infer.suggestions import LENGTH, Singles
 
-# The direct weights that few documents fall back on, signal by signal: about their mean over nine corpora.
+# The direct weights that few documents fall back on, signal by signal: trust the score, and then the rest.
 USUAL_WEIGHTS = (0.0, 2.0, 1.0, -0.5, 0.5, 0.5, 0.0, 0.0, 0.5, 0.5, 0.2, 0.2)
 DIRECT_PULL = 3.0  # towards those, in documents
 UNIT_PULL = 10.0  # of the units' weights towards 0, so that they act only where there is much to learn from
 SHIFT_PULL = 5.0  # of a label's own shift towards 0
 LEAST_SPREAD = 0.25  # a signal that hardly varies is not magnified
 STEPS = (400, 6000)  # between them, enough to see each candidate eight times
-RATE = 0.02
-DECIMALS = 5
+RATE = 0.02  # of the first step
+DECIMALS = 5  # stored
 
 
 def fit_combiner(

@@ -12,7 +12,7 @@ from plda_cli.infer.terms import Described, keys_of, stemmer_for
 from plda_cli.text.tokenize import Tokenizer
 
 LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
-CHECKED_TOKENS = 1 << 16
+CHECKED_TOKENS = 1 << 16  # real text shows its order in far fewer
 FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
 MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
 
