@@ -79,7 +79,10 @@ def accuracy(*names: str) -> None:
             probabilities(model, split),
             predictions(model, split),
         )
-        theirs = [kept(peer, name) for peer in (peers.svm, peers.omikuji, peers.fasttext)[: 2 if name in LARGE else 3]]
+        theirs = [
+            kept(peer, name)
+            for peer in (peers.svm, peers.omikuji, peers.fasttext)[: 2 if name in LARGE else 3]
+        ]
         ranks = [r_precision(found, truth), *(scores["r_precision"] for scores in theirs)]
         leads.append(ranks[0] - max(ranks[1:]))
         print(
