@@ -189,3 +189,10 @@ def test_the_grid_is_written_and_the_choice_is_told(plda, tmp_path, more, rows):
 )
 def test_wrong_options_are_refused(plda, tmp_path, options, status, message):
     assert message in plda(*sample(tmp_path, "cooking", "garden"), *options, status=status).stderr
+
+
+def test_a_small_corpus_gets_no_two_topics_alike(plda, tmp_path):
+    plda(*sample(tmp_path, "cooking", "garden", "travel"))
+    counts = read_model(str(tmp_path / "model")).topics.counts.dense()
+    tops = [set(column.argsort()[-10:]) for column in counts.T]
+    assert max(len(one & other) for at, one in enumerate(tops) for other in tops[:at]) < 7
