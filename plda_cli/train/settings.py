@@ -59,13 +59,13 @@ class Settings:
     method: str | None = _setting(
         None,
         OneOf(METHODS),
-        "The sampler.  [default: cvb0, or gibbs where documents have hundreds of topics]",
+        "The sampler.  [default: cvb0]",
     )
     topics_per_label: int | None = _setting(
         None,
         _TOPICS,
         "Topics of each label; for pldp, how many to start from."
-        f"  [default: as the text supports; conditional: {DEFAULT_CONDITIONAL_TOPICS}]",
+        f"  [default: as the text supports; conditional: at most {DEFAULT_CONDITIONAL_TOPICS}]",
         ("plda", "pldp", "conditional"),
     )
     label_topics: dict[str, int] = _setting(dict, ByLabel(_TOPICS), "Topics of single labels.", ("plda",))
