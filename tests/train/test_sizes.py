@@ -8,6 +8,7 @@ import pytest
 
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.threads import Threads
+from plda_cli.train.cvb0 import engine, sample
 from plda_cli.train.fit import train
 from plda_cli.train.pldp import process
 from plda_cli.train.pldp.tidying import tidying_move
@@ -122,3 +123,17 @@ def test_topics_that_share_only_stop_words_are_no_copies():
     counts[:10], counts[10:30, 0], counts[30:, 1] = 1000, 100, 100
     model = model_of(counts, [2])
     assert tidying_move(model.topics, model.word_counts, np.array([True])).changes_nothing
+
+
+@pytest.mark.parametrize("settings", [{}, {"kind": "pldp"}, {"chains": 2}], ids=str)
+def test_a_large_corpus_is_searched_on_a_sample_with_the_same_result_on_any_threads(monkeypatch, settings):
+    monkeypatch.setattr(sample, "FEWEST_TOKENS", 0)
+    monkeypatch.setattr(sample, "TOKENS_PER_TOPIC", 1200)
+    monkeypatch.setattr(sample, "LARGEST_PART", 0.9)
+    monkeypatch.setattr(engine, "WORK_PER_THREAD", 1)
+    settings, watched = replace(TOPICS_ONLY, **settings), []
+    one = train(uneven(), settings, threads=1, watch=watched.append).model
+    several = train(uneven(), settings, threads=3).model
+    assert len(watched) > len(one.curve) + 30
+    assert one.layout.sizes == pytest.approx([1, 4, 9, 2], abs=2)
+    assert np.array_equal(one.topics.counts.dense(), several.topics.counts.dense())

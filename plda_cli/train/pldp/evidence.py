@@ -19,10 +19,10 @@ from plda_cli.train.problem import Problem
 
 # In one Gibbs sample even two copies of a topic differ, as words and documents drift to one or the other.
 DRIFT = 1.5  # strength for each free parameter per token
-MOST_DRIFT = 0.17
+MOST_DRIFT = 0.17  # beyond it the allowance would hide real topics of small labels
 
 MOST_PAIRS = 2**24  # in all threads' copies of the sums
-BYTES_PER_PAIR = 240
+BYTES_PER_PAIR = 240  # its sums, and the arrays that weighing them makes
 TOKENS, ROWS = 0, 1  # the columns of what regroup.overlaps returns
 
 

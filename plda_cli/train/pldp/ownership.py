@@ -8,10 +8,10 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.train.pldp.evidence import Evidence
 from plda_cli.train.pldp.process import group_sums
 
-STRAYING = 0.1
+STRAYING = 0.1  # not 0, since a label's topic lends a few tokens to any document that can use it
 MAIN_WORD = 0.001  # of a topic's tokens; rarer words add little to a cosine
-ALIKE = 0.8  # the cosine of two topics' words
-EVERYWHERE = 0.75  # of the labels' tokens
+ALIKE = 0.8  # the cosine of two topics' words; copies that were fitted apart differ by sampling alone
+EVERYWHERE = 0.75  # of the labels' tokens; not all, since small labels cannot afford a copy
 
 
 def at_home(evidence: Evidence, label_shares: Floats) -> Bools:

@@ -9,8 +9,8 @@ from plda_cli.core.layout import Layout
 from plda_cli.train.pldp import ownership
 from plda_cli.train.pldp.evidence import Evidence
 
-MERGE_PASSES = 4
-LEAST_STRENGTH = 0.02
+MERGE_PASSES = 4  # each can halve a group, and costs a pass over the counts
+LEAST_STRENGTH = 0.02  # copies of a planted topic keep about so much, however many their tokens
 PRICE = 0.35  # the further strength that a pair needs for each free parameter per token
 ENOUGH_FOR_PLDA = 0.12  # PLDA asks for no more, since in small corpora doubtful topics still help to predict
 SHARED_WORDS = 0.45  # the most that two topics may share in a group that is at its allowance

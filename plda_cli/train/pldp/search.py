@@ -21,12 +21,12 @@ from plda_cli.train.settings import MAX_GROUP_TOPICS
 from plda_cli.train.sizes import free_groups, least_tokens
 
 SMALL = 0.8  # a doubtful topic is dropped if it is under this part of its group's typical size
-FEWEST_TO_SPLIT = 100  # tokens
+FEWEST_TO_SPLIT = 100  # tokens: each half must be worth keeping
 WELL_FED = 300  # tokens per topic; a group with fewer gets no second trial
 GROWTH = 1.4  # a group that a trial enlarged by this factor had reached its truncation
 FAR_OVER = 1.3  # and so had one that it enlarged at all, to this multiple of its allowance
-WORTH_A_TRIAL = 0.08  # of all tokens
-MOST_ROUNDS = 3
+WORTH_A_TRIAL = 0.08  # of all tokens, which the groups on trial must hold to earn its sweeps
+MOST_ROUNDS = 3  # of trials; counts that still move after so many only waver
 # PLDA is searched if a document has so many tokens for each of its labels. With fewer, topics part so slowly
 # that the test would merge those which go on to help prediction.
 LEAST_SHARE = 16

@@ -22,7 +22,7 @@ SETTLING_SWEEPS = 4  # after the last merges, for the tokens of dropped topics t
 
 class SizedPlda(Searching[Cvb0]):
     engine_type = Cvb0
-    pace = Pace(first=15, later=15)
+    pace = Pace(first=15, later=15)  # as PLDP's by CVB0, for which the search's tests were tuned
     search_beta = 0.1
     sampled = False
 
