@@ -207,7 +207,7 @@ def against_released(*names: str) -> None:
 
 def million() -> None:
     """The suggester alone, on two threads; benchmarks.scale times the topics."""
-    corpus = read_corpus([str(dissertations.imported(1_023_084))], ReadOptions(), threads=2)
+    corpus = read_corpus([str(dissertations.imported(1_023_084, released))], ReadOptions(), threads=2)
     tracemalloc.start()
     start = time.perf_counter()
     settle_labels(corpus, Settings(), Threads(2), Cluster())

@@ -75,7 +75,7 @@ def describe(
 ):
     """Sparse rows (offsets, keys, strengths) for these documents. `marks` and `stop_offsets` may be empty.
 
-    A strength is the root of the feature's repeats, and more if it first comes early in a text that is `in_order`.
+    A strength is the root of the feature's repeats, and more if it comes early in text that is `in_order`.
     """
     cdef bint has_context = stop_offsets.shape[0] > 0
     cdef i64 place, row, at, most = 0, total = 0

@@ -1,5 +1,12 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
@@ -8,7 +15,8 @@ from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester.seeds import with_seeded_labels
 from plda_cli.train.unlabelled import settle_labels
-from tests.suggester.worlds import drawn, opened, r_precision, settled
+from tests.suggester.worlds import drawn, opened, r_precision, settled, suggested
+from tests.support import ROOT, SAMPLE
 
 ROWS, TEST = (drawn(size, 6, most=1, skew=0, own=0.13, seed=size) for size in (1500, 400))
 
@@ -63,6 +71,19 @@ def test_all_opens_every_label():
     ]
 
 
+@given(
+    st.lists(st.tuples(st.sets(st.sampled_from("abc")), st.lists(st.sampled_from(["xx", "yy", "zz"]))), max_size=30),
+    st.sampled_from(["guess", "latent", "all"]),
+)
+def test_any_small_corpus_gets_sound_probabilities(rows, unlabeled):
+    rows = [(sorted(labels), words) for labels, words in [({"a"}, ["xx"]), *rows]]
+    corpus, labelling = settled(rows, unlabeled=unlabeled)
+    found, _ = suggested(corpus, labelling, rows)
+    assert ((found.values >= 0) & (found.values <= 1)).all()
+    if labelling.opened:
+        assert all(own == labels for (labels, _), own in zip(rows, opened(corpus, labelling), strict=True) if labels)
+
+
 def test_seeds_match_stems_phrases_and_only_unlabelled_text():
     texts = [
         "Baking bread",
@@ -91,6 +112,21 @@ def test_seeds_that_find_nothing_are_named(caplog):
             Cluster(),
         )
     assert "nova, the" in caplog.text
+
+
+def test_ranks_agree_on_seeds_guesses_and_the_audit(plda, tmp_path):
+    mpiexec = shutil.which("mpiexec", path=os.path.dirname(sys.executable)) or pytest.skip("needs mpiexec")
+    (tmp_path / "seeds").write_text("weather\tforecast frost\n")
+    wrong = "wrong\tgarden\tThe telescope showed Saturn and its rings in a dark sky.\n"
+    (tmp_path / "in.tsv").write_text((SAMPLE / "train.tsv").read_text() + wrong)
+    options = ["train", "-i", "in.tsv", "--seed-words", "seeds", "--num-iterations", "3"]
+    plda(*options, "-o", "one", "--output-label-audit", "one.tsv")
+    ranks = [mpiexec, "-n", "2", sys.executable, "-m", "plda_cli", *options, "--mpi"]
+    outputs = ["-o", "two", "--output-label-audit", "two.tsv"]
+    subprocess.run(ranks + outputs, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
+    assert (tmp_path / "two").read_bytes() == (tmp_path / "one").read_bytes()
+    assert (tmp_path / "two.tsv").read_text() == (tmp_path / "one.tsv").read_text()
+    assert "wrong\tgarden\ttrue" in (tmp_path / "one.tsv").read_text()
 
 
 def test_seeds_beat_matching():

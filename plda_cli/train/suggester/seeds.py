@@ -61,7 +61,7 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
         )
     matched = sum(cluster.each(int(np.count_nonzero(most))))
     log.info(
-        f"seed words label {counted(matched, 'document')}: {sizes.min():,} to {sizes.max():,} for each label"
+        f"seed words label {counted(matched, 'document')}, at least {sizes.min():,} for each label"
     )
     pairs = np.concatenate([row_of_each(corpus.label_offsets).astype(np.int64) << 32 | corpus.labels, pairs])
     pairs.sort()
