@@ -72,7 +72,9 @@ def test_all_opens_every_label():
 
 
 @given(
-    st.lists(st.tuples(st.sets(st.sampled_from("abc")), st.lists(st.sampled_from(["xx", "yy", "zz"]))), max_size=30),
+    st.lists(
+        st.tuples(st.sets(st.sampled_from("abc")), st.lists(st.sampled_from(["xx", "yy", "zz"]))), max_size=30
+    ),
     st.sampled_from(["guess", "latent", "all"]),
 )
 def test_any_small_corpus_gets_sound_probabilities(rows, unlabeled):
@@ -81,7 +83,9 @@ def test_any_small_corpus_gets_sound_probabilities(rows, unlabeled):
     found, _ = suggested(corpus, labelling, rows)
     assert ((found.values >= 0) & (found.values <= 1)).all()
     if labelling.opened:
-        assert all(own == labels for (labels, _), own in zip(rows, opened(corpus, labelling), strict=True) if labels)
+        assert all(
+            own == labels for (labels, _), own in zip(rows, opened(corpus, labelling), strict=True) if labels
+        )
 
 
 def test_seeds_match_stems_phrases_and_only_unlabelled_text():

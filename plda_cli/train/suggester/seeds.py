@@ -60,9 +60,7 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
             " give words that the documents use, or leave the label out"
         )
     matched = sum(cluster.each(int(np.count_nonzero(most))))
-    log.info(
-        f"seed words label {counted(matched, 'document')}, at least {sizes.min():,} for each label"
-    )
+    log.info(f"seed words label {counted(matched, 'document')}, at least {sizes.min():,} for each label")
     pairs = np.concatenate([row_of_each(corpus.label_offsets).astype(np.int64) << 32 | corpus.labels, pairs])
     pairs.sort()
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(corpus)))
