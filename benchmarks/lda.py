@@ -18,7 +18,7 @@ from plda_cli.train.settings import Settings
 
 PEER_SWEEPS = 300
 TRIES = 9  # of our command, each with a quarter more sweeps than the last
-TARGETS = {20: 4, 100: 4, 1000: 2}
+TARGETS = {20: 4, 100: 10, 1000: 6}
 PARTS = ("perplexity", "labeled", "threads")
 
 
@@ -51,7 +51,7 @@ def time_to_perplexity(name: str, topics: int, peers: str, first: int | None, mo
     peer_seconds, goal = peer_results(training, test, topics, peers)
     options = "--type", "lda", "--num-topics", topics, "--alpha", ALPHA, "--beta", BETA, "--num-threads", 1
     options += tuple(more)
-    first = first or (135 if topics >= 1000 else 24)
+    first = first or (60 if topics >= 1000 else 24)
     for sweeps in (round(first * 1.25**step) for step in range(TRIES)):
         seconds = plda("train", "-i", training, *options, "--num-iterations", sweeps, "-o", output).seconds
         model = read_model(str(output))
@@ -79,7 +79,7 @@ def labeled_lda() -> None:
     training, _ = same_tokens("reuters21578")
     corpus = read_corpus([training], ReadOptions())
     peer = mallet_sweeps("LabeledLDA", training, PEER_SWEEPS, "--alpha", ALPHA) / PEER_SWEEPS
-    ours = gibbs_sweeps(corpus, PEER_SWEEPS, kind="labeled-lda").mean()
+    ours = gibbs_sweeps(corpus, PEER_SWEEPS, kind="labeled-lda", suggester=False).mean()
     show(
         "Labeled LDA reuters21578: Gibbs sweep, against MALLET",
         ours,
@@ -93,7 +93,7 @@ def two_threads(name: str) -> None:
     corpus = read_corpus([same_tokens(name)[0]], ReadOptions())
     sweeps = max(5, 20_000_000 // len(corpus.words))
     for model, options in (
-        ("PLDA 8 + 8", {"topics_per_label": 8, "latent_topics": 8}),
+        ("PLDA 8 + 8", {"topics_per_label": 8, "latent_topics": 8, "suggester": False}),
         ("LDA 100", {"kind": "lda", "num_topics": 100}),
         ("LDA 1000", {"kind": "lda", "num_topics": 1000}),
     ):
@@ -113,7 +113,7 @@ def two_threads(name: str) -> None:
     help="Whose 300 sweeps to run and time: both, or the one named; the other's perplexity"
     " counts if an earlier run left it. `kept` takes times from earlier runs too.",
 )
-@click.option("--sweeps", type=int, help="Sweeps of our first try.  [default: 24; from 1000 topics, 135]")
+@click.option("--sweeps", type=int, help="Sweeps of our first try.  [default: 24; from 1000 topics, 60]")
 @click.option("--options", default="", help="Further options of our command, such as '--method gibbs'.")
 def main(
     only: tuple[str, ...],

@@ -14,24 +14,28 @@ from plda_cli.train.settings import Settings
 
 
 def started(corpus: Corpus):
-    sampler = begin(corpus, Settings(method="cvb0", topics_per_label=8, latent_topics=8), threads=1)[1]
+    settings = Settings(method="cvb0", topics_per_label=8, latent_topics=8, suggester=False)
+    sampler = begin(corpus, settings, threads=1)[1]
+    sampler.samples = False
     sampler.start()
     return sampler
 
 
 def nanoseconds_per_line(work: Callable[[], object], sampler, repeats: int) -> float:
-    return min(timeit.repeat(work, number=1, repeat=repeats)) / (sampler.tiles.responsibilities / 8) * 1e9
+    lines = sampler.tiles.cuts[:, -1, 0] @ sampler.tiles.descriptions[:, 2]
+    return min(timeit.repeat(work, number=1, repeat=repeats)) / lines * 1e9
 
 
 def measure(name: str, corpus: Corpus) -> None:
     sampler = started(corpus)
-    shares, table = sampler.responsibilities, sampler.word_counts.base
+    shares, table = sampler.counts.responsibilities, sampler.counts.arrays()["word_counts"].view(np.uint32)
 
     def only_move_the_bytes() -> None:
         """Once for the responsibilities and records; twice for the table, which is also published."""
         for array in shares, table, table:
             np.bitwise_or(array, 0, out=array)
-        sampler.tiles.records.max()
+        for records, _ in sampler.tiles.entries:
+            records.max()
 
     sweep, memory = (nanoseconds_per_line(work, sampler, 5) for work in (sampler.update, only_move_the_bytes))
     print(
@@ -60,4 +64,4 @@ def in_cache() -> None:
 if __name__ == "__main__":
     in_cache()
     measure("20ng", read_corpus([same_tokens("20ng")[0]], ReadOptions()))
-    measure("200,000 dissertations", read_corpus([imported(200_000)], ReadOptions()))
+    measure("100,000 synthetic dissertations", read_corpus([imported(100_000)], ReadOptions()))

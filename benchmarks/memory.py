@@ -20,6 +20,7 @@ CASES = [
     ("reuters21578", {"kind": "pldp", "suggester": False}),
     ("reuters21578", {"kind": "pldp", "method": "gibbs", "suggester": False}),
     ("20ng", {"kind": "lda", "method": "gibbs", "num_topics": 5000, "num_iterations": 24}),
+    ("20ng", {"kind": "lda", "method": "gibbs", "num_topics": 5000, "num_iterations": 96}),
 ]
 
 

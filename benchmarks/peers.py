@@ -44,7 +44,7 @@ def time_sweeps(model: Any, sweeps: int) -> float:
 
 
 def tomotopy_topics(model: Any) -> tuple[Topics, list[str]]:
-    """An LDA or PLDA model's counts and vocabulary, for our scorer. Its priors must be symmetric."""
+    """An LDA or PLDA model's counts and vocabulary, for our scorer."""
     labels = list(getattr(model, "topic_label_dict", []))
     per_label = getattr(model, "topics_per_label", 0)
     layout = Layout(labels, np.array([per_label] * len(labels) + [model.k - per_label * len(labels)]))

@@ -1,6 +1,6 @@
-"""A million generated dissertation abstracts with 8 + 8 topics, on one machine and over MPI.
+"""A million synthetic dissertation abstracts with 8 + 8 topics and no suggester, on one machine and over MPI.
 
-python -m benchmarks.scale [sweeps] [growth] [threads] [ranks] [million] [answers]
+python -m benchmarks.scale [sweeps] [growth] [threads] [ranks] [million]
 """
 
 import sys
@@ -8,20 +8,20 @@ from statistics import median
 from timeit import timeit
 from zlib import crc32
 
-from benchmarks.dissertations import imported
-from benchmarks.harness import plda, show, work_file
+from benchmarks.dissertations import MILLION, imported
+from benchmarks.harness import show, work_file
 from benchmarks.stopwatch import Training, training
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.train.fit import begin
 from plda_cli.train.settings import Settings
 
-MILLION, TENTH, SLICE = 1_023_084, 100_000, 20_000
+TENTH, SLICE = 100_000, 20_000
 GIB = 2**30
 MODEL = "dissertations.model"
 
 
 def trained(documents: int, *options: object, model: str = "scale.model", ranks: int = 0) -> Training:
-    sizes = "--topics-per-label", 8, "--latent-topics", 8
+    sizes = "--topics-per-label", 8, "--latent-topics", 8, "--no-suggester"
     return training("-i", imported(documents), "-o", work_file(model), *sizes, *options, ranks=ranks)
 
 
@@ -40,7 +40,7 @@ def sweeps() -> None:
     part = read_corpus([imported(SLICE)], ReadOptions())
     peer = time_sweeps(tomotopy_plda(part, 8, 8), 2) / 2 / len(part.words) * 1e9
     whole = read_corpus([imported(MILLION)], ReadOptions())
-    _, sampler = begin(whole, Settings(topics_per_label=8, latent_topics=8), threads=2)
+    _, sampler = begin(whole, Settings(topics_per_label=8, latent_topics=8, suggester=False), threads=2)
     sampler.start()
     costs: dict[int, list[float]] = {1: [], 2: []}
     for count in [1, 2] * 7:  # in turns, so that a drift in the machine's speed hits both alike
@@ -91,15 +91,7 @@ def million() -> None:
     print(f"the model has {work_file(MODEL).stat().st_size / 1e6:,.0f} MB", flush=True)
 
 
-def answers() -> None:
-    """On the model that `million` left."""
-    documents = "-i", imported(SLICE)
-    for command in ["topics"], ["infer", "--top", 3, *documents], ["evaluate", *documents]:
-        run = plda(*command, "-m", work_file(MODEL))
-        print(f"{command[0]:<8} {run.seconds:6.1f} s, peak {run.peak_bytes / GIB:.2f} GiB", flush=True)
-
-
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (sweeps, growth, threads, ranks, million, answers)}
+    PARTS = {part.__name__: part for part in (sweeps, growth, threads, ranks, million)}
     for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()

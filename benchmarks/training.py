@@ -1,4 +1,7 @@
-"""PLDA beside tomotopy: one thread each, the same tokens, 8 + 8 topics, alpha 0.1, beta 0.01, one scorer."""
+"""PLDA beside tomotopy: one thread each, the same tokens, 8 + 8 topics, alpha 0.1, beta 0.01, one scorer.
+
+No suggester is fitted.
+"""
 
 import sys
 from dataclasses import replace
@@ -15,6 +18,7 @@ from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.model import read_model
 
 PEER_SWEEPS = 200
+FITTING_INTERVAL = 10  # tomotopy's own default
 SWEEP_TARGETS = {"20ng": {"cvb0": 20, "gibbs": 4}, "reuters21578": {"cvb0": 60, "gibbs": 12}}
 FIXED_PRIORS = "--alpha", 0.1, "--beta", 0.01
 
@@ -23,6 +27,7 @@ def compare(name: str) -> None:
     train, test = same_tokens(name)
     held_out, path = read_corpus([test], ReadOptions()), work_file("training.model")
     common = "-i", train, "-o", path, "--topics-per-label", 8, "--latent-topics", 8, "--num-threads", 1
+    common += ("--no-suggester",)
 
     def score(topics: Topics, vocabulary: list[str]) -> float:
         """From the topics alone: the scorer's alpha is the same for every model."""
@@ -65,9 +70,13 @@ def compare(name: str) -> None:
         30,
     )
 
+    peer = tomotopy_plda(read_corpus([train], ReadOptions()), 8, 8)
+    peer.optim_interval = FITTING_INTERVAL  # we fit our priors by default, so the peer does too
+    time_sweeps(peer, PEER_SWEEPS)
+    peer_score = score(*tomotopy_topics(peer))
     run = training(*common)
     measure = f"{name}: perplexity by default ({len(run.sweeps)} sweeps, {run.seconds:.2f} s)"
-    show(measure, our_score(), peer_score, "", 1 / 0.95)
+    show(measure, our_score(), peer_score, "", 1)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from plda_cli.core.log import log
 from plda_cli.train.sampler import Sampler
 
-MAX_SWEEPS = 5000
+MAX_SWEEPS = 5000  # far more than any run that settles takes
 
 
 @dataclass

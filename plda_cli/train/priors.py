@@ -10,11 +10,10 @@ from plda_cli.core.layout import Layout
 from plda_cli.train.problem import Problem
 from plda_cli.train.settings import LARGEST_PRIOR, SMALLEST_PRIOR
 
-START_ALPHA = 0.1
-START_BETA = 0.01
-HISTOGRAM_BINS = 1024
+START_ALPHA, START_BETA = 0.1, 0.01  # the customary values, near what fits of real text give
+HISTOGRAM_BINS = 1024  # larger counts are few, and say almost the same about beta
 POOLED_TABLES = 1.0  # each topic's alpha is pulled toward the mean as by this much evidence
-BETA_STEPS = 20
+BETA_STEPS = 20  # they are cheap beside the histogram, and each closes only part of the gap
 
 
 @dataclass(frozen=True)

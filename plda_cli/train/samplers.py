@@ -4,6 +4,7 @@ from importlib import import_module
 
 import numpy as np
 
+from plda_cli.train.cvb0.shapes import has_heavy_alpha, mean_open_topics
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.sizes import is_sized
@@ -11,12 +12,15 @@ from plda_cli.train.sizes import is_sized
 # CVB0 has a count for every topic of every word that its label has seen. Where these are gigabytes and dwarf
 # the text, Gibbs sampling is the leaner and quicker, as it keeps only those that are not zero.
 MOST_COUNTS, MOST_COUNTS_PER_TOKEN = 2**28, 64
+MOST_WHOLE_TOPICS = 1200  # of a document; where CVB0 has to weigh more than these, Gibbs is there sooner
 
 
 def default_method(problem: Problem) -> str:
     """Chosen from the input alone, so that the model does not depend on the machine."""
     if problem.settings.abilities.classifies:
         return "cvb0"  # its Gibbs sampler is neither leaner nor faster
+    if has_heavy_alpha(problem) and mean_open_topics(problem) > MOST_WHOLE_TOPICS:
+        return "gibbs"
     most = max(MOST_COUNTS, MOST_COUNTS_PER_TOKEN * problem.tokens)
     if problem.layout.num_topics * problem.vocabulary_size <= most:
         return "cvb0"

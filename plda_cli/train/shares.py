@@ -11,7 +11,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
 from plda_cli.train.sampler import Sampler
 
-SHARES_PER_BATCH = 2**20
+SHARES_PER_BATCH = 2**20  # bounds the memory that writing them takes
 
 
 def share_batches(sampler: Sampler, topics: Topics) -> Iterator[tuple[int, int, SparseRows]]:

@@ -21,11 +21,11 @@ from plda_cli.train.problem import Problem
 Cells = cells.Cells
 Table = NDArray[np.uint32]  # lines by LINE; the lines need not be adjacent
 
-LINE = 8
+LINE = 8  # lanes in a vector
 WIDEST_NARROW_LABEL = 3  # topics; four fill half a line, which is still quicker than fetching each
 NARROW_LABELS_PER_TOPIC = 4  # labels of K topics are packed where documents have 4 K of them
 MAX_WORD_LINES = 2**16  # a wide cell is addressed by 16 bits from its word's first line
-MAX_LINES = 2**32
+MAX_LINES = 2**32  # a word's first line is addressed by 32 bits
 LINES_AT_ONCE = 2**15  # that ranks exchange; they stay in the cache from packing to unpacking
 REAL_PART = 0.005  # of a word's tokens is never left out; rare words predict best when spread thinly
 

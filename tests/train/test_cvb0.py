@@ -123,7 +123,7 @@ def test_extreme_priors_keep_every_token(alpha, beta):
 @pytest.mark.parametrize("stored_bytes", [2**28, 0])
 def test_the_counts_hold_every_token_before_they_are_exported(topics, stored_bytes, monkeypatch):
     monkeypatch.setattr(shapes, "STORED_BYTES", stored_bytes)
-    _, sampler = begin(random_corpus(1, 1), replace(FIXED, kind="lda", num_topics=topics))
+    _, sampler = begin(random_corpus(1, 1), Settings("lda", "cvb0", num_topics=topics))
     sampler.start()
     run_sweeps(sampler, Run(last=12))
     counts, corpus = sampler.counts, sampler.problem.corpus
@@ -133,6 +133,44 @@ def test_the_counts_hold_every_token_before_they_are_exported(topics, stored_byt
     assert sampler.document_rows().dense().sum(1) == pytest.approx(corpus.lengths, rel=1e-3)
     assert counts.words.sum() == counts.topics.sum() == counts.lanes.sum()
     assert sampler.tiles.widest <= 32
+
+
+@pytest.mark.parametrize(
+    ("topics", "alpha", "method", "lanes"),
+    [(1000, None, "cvb0", 32), (1000, 1e-4, "cvb0", 32), (1000, 0.1, "cvb0", 1000), (2000, 0.1, "gibbs", None)],
+)
+def test_a_heavy_alpha_keeps_every_topic_open(topics, alpha, method, lanes):
+    _, sampler = begin(random_corpus(1, 1), Settings("lda", num_topics=topics, alpha=alpha))
+    assert sampler.problem.settings.method == method
+    assert method == "gibbs" or sampler.tiles.widest == lanes
+
+
+def test_packed_counts_sum_as_the_counts_do():
+    corpus = corpus_of([(f"l{n % 3} l{n % 5}", ["often"] * 5000 + [f"w{n % 9}"]) for n in range(30)])
+    _, sampler = begin(corpus, replace(FIXED, topics_per_label=3, latent_topics=9))
+    sampler.start()
+    problem, cells, table = sampler.problem, sampler.tiles.cells, sampler.counts.words
+    expected, totals = sampler.word_rows().dense(), table.sum(dtype=np.int64)
+    tokens, words = (problem.label_words.values, problem.frequencies.tokens), (0, problem.vocabulary_size)
+    parts = table // 3, table - table // 3
+    packed = np.zeros((2, table.size), np.uint64)
+    for part, room in zip(parts, packed, strict=True):
+        assert cells.pack(part, *tokens, sampler.scale, room, False, *words) < table.size / 2
+    table[:] = 0
+    cells.pack(table, *tokens, sampler.scale, packed.sum(0), True, *words)
+    assert table.sum(dtype=np.int64) == totals
+    assert np.array_equal(sampler.word_rows().dense(), expected)
+
+
+def test_negligible_counts_leave_the_model_and_go_to_beta(monkeypatch):
+    corpus, settings = planted([], 6, documents=600)[0], Settings("lda", num_topics=6)
+    whole = train(corpus, settings).model.topics
+    monkeypatch.setattr(cvb0, "NEGLIGIBLE_OF_CORPUS", 1)
+    small = train(corpus, settings).model.topics
+    assert len(small.counts.values) < 0.9 * len(whole.counts.values)
+    assert np.array_equal(small.counts.dense().sum(1), whole.counts.dense().sum(1))
+    assert np.abs(small.counts.dense() - whole.counts.dense())[small.counts.dense() == 0].max() < 260
+    assert small.beta > whole.beta
 
 
 def test_listed_documents_find_their_planted_topics(monkeypatch):

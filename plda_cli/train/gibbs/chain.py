@@ -11,6 +11,7 @@ from plda_cli._kernels import assignments
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of
 from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Topics
+from plda_cli.core.parameters import spelled
 from plda_cli.core.sample import sampler_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
@@ -20,17 +21,16 @@ from plda_cli.train.engine import Engine
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State, gain_per_sweep, saved_like
 
-MAX_TOKENS = 2**31 - 1
+MAX_TOKENS = 2**31 - 1  # counts have 31 bits
 BATCH = 2**21  # values that a pass over the documents holds at a time
 LONGEST_RUN = 256  # tokens that start in one topic
-RUNS_PER_TOPIC = 8
+RUNS_PER_TOPIC = 8  # at least, so that no topic starts empty
 WARM_UP = 50  # sweeps
-WARM_FACTOR = 8
-WARMEST_BETA = 0.1
+WARM_FACTOR, WARMEST_BETA = 8, 0.1  # times beta, and at most; a warmer start merges topics
 HELD_DRAWS = 4  # in which documents fit given topics, before those are let go
-MOST_SAMPLES = 32
-WINDOW = 20
-CONVERGED_GAIN = 1e-4
+MOST_SAMPLES = 32  # more hardly smooth the mean further, and each takes a pass over the counts
+WINDOW = 20  # sweeps; fewer would not average out the chain's noise
+CONVERGED_GAIN = 1e-4  # per token and sweep, about CVB0's
 
 
 class Gibbs(Engine):
@@ -42,7 +42,8 @@ class Gibbs(Engine):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         if problem.tokens > MAX_TOKENS:
-            raise PldaError(f"Gibbs sampling takes at most {MAX_TOKENS:,} tokens; use --method cvb0")
+            cure = spelled("method", "cvb0")
+            raise PldaError(f"Gibbs sampling takes at most {MAX_TOKENS:,} tokens; use {cure}")
         self.seed = problem.settings.random_seed % 2**64
         self.warm_up = 0
         self._normaliser: tuple[Floats, float] | None = None

@@ -17,7 +17,7 @@ from plda_cli.train.sampler import State, saved_like
 from plda_cli.train.table import LINE, Table
 
 DRAW_COST = 6  # of a token apart from weighing it, in lines
-RESCORE_INTERVAL = 10
+RESCORE_INTERVAL = 10  # sweeps; documents with no choice only add to the curve
 
 
 class DenseGibbs(Gibbs):
