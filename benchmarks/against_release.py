@@ -23,7 +23,9 @@ def for_both(name: str) -> tuple[Path, Path]:
     training, test = same_tokens(name)
     path = work_file(f"{name}.released")
     if not path.exists():
-        released("import", "-i", f"{training}.tsv", "--token-regex", r"\S+", "--stopwords", "none", "-o", path)
+        released(
+            "import", "-i", f"{training}.tsv", "--token-regex", r"\S+", "--stopwords", "none", "-o", path
+        )
     return path, test
 
 

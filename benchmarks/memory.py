@@ -21,6 +21,7 @@ CASES = [
     ("reuters21578", {"kind": "pldp", "method": "gibbs", "suggester": False}),
     ("20ng", {"kind": "lda", "method": "gibbs", "num_topics": 5000, "num_iterations": 24}),
     ("20ng", {"kind": "lda", "method": "gibbs", "num_topics": 5000, "num_iterations": 96}),
+    ("reuters21578", {"kind": "lda", "num_topics": 5000, "alpha": 0.1, "num_iterations": 96}),
 ]
 
 

@@ -45,6 +45,11 @@ class Problem:
     def tokens(self) -> int:
         return int(self.frequencies.tokens.sum())
 
+    @property
+    def mean_open_topics(self) -> float:
+        """Of a document, over all ranks."""
+        return int(np.append(self.label_documents, self.documents) @ self.layout.sizes) / self.documents
+
     def sum_over_labels(self, per_label: Int64s) -> Int64s:
         """For each document, the sum of a number over its labels."""
         return np.diff(offsets_of(per_label[self.corpus.labels])[self.corpus.label_offsets])

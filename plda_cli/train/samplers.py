@@ -4,7 +4,7 @@ from importlib import import_module
 
 import numpy as np
 
-from plda_cli.train.cvb0.shapes import has_heavy_alpha, mean_open_topics
+from plda_cli.train.cvb0.shapes import has_heavy_alpha
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.sizes import is_sized
@@ -19,7 +19,7 @@ def default_method(problem: Problem) -> str:
     """Chosen from the input alone, so that the model does not depend on the machine."""
     if problem.settings.abilities.classifies:
         return "cvb0"  # its Gibbs sampler is neither leaner nor faster
-    if has_heavy_alpha(problem) and mean_open_topics(problem) > MOST_WHOLE_TOPICS:
+    if has_heavy_alpha(problem) and problem.mean_open_topics > MOST_WHOLE_TOPICS:
         return "gibbs"
     most = max(MOST_COUNTS, MOST_COUNTS_PER_TOKEN * problem.tokens)
     if problem.layout.num_topics * problem.vocabulary_size <= most:

@@ -137,7 +137,12 @@ def test_the_counts_hold_every_token_before_they_are_exported(topics, stored_byt
 
 @pytest.mark.parametrize(
     ("topics", "alpha", "method", "lanes"),
-    [(1000, None, "cvb0", 32), (1000, 1e-4, "cvb0", 32), (1000, 0.1, "cvb0", 1000), (2000, 0.1, "gibbs", None)],
+    [
+        (1000, None, "cvb0", 32),
+        (1000, 1e-4, "cvb0", 32),
+        (1000, 0.1, "cvb0", 1000),
+        (2000, 0.1, "gibbs", None),
+    ],
 )
 def test_a_heavy_alpha_keeps_every_topic_open(topics, alpha, method, lanes):
     _, sampler = begin(random_corpus(1, 1), Settings("lda", num_topics=topics, alpha=alpha))

@@ -40,7 +40,10 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
 HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
-SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = 10, 120  # the first in sweeps of the whole; a sample has converged by then
+SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = (
+    10,
+    120,
+)  # the first in sweeps of the whole; a sample has converged by then
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
@@ -75,11 +78,16 @@ class Cvb0(Engine):
 
     def bytes_needed(self) -> int:
         """The model's counts come once the entries have gone."""
-        return Counts.bytes_needed(self.tiles) + max(self.tiles.entry_bytes + 4 * self.tiles.lanes, self.row_bytes())
+        return Counts.bytes_needed(self.tiles) + max(
+            self.tiles.entry_bytes + 4 * self.tiles.lanes, self.row_bytes()
+        )
 
     def row_bytes(self) -> int:
-        """About what `word_rows` takes. An entry has a part in a few topics, but in most too small to show."""
-        counts = min(COUNTS_PER_LINE * self.tiles.cells.lines, COUNTS_PER_ENTRY * int(self.problem.frequencies.documents.sum()))
+        """About what `word_rows` takes. An entry's part in most topics is too small to show."""
+        counts = min(
+            COUNTS_PER_LINE * self.tiles.cells.lines,
+            COUNTS_PER_ENTRY * int(self.problem.frequencies.documents.sum()),
+        )
         return 12 * counts
 
     def allocate(self) -> None:

@@ -9,7 +9,9 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.text.vocabulary import frequencies
 from plda_cli.train.problem import Problem, count_label_words
 
-TOKENS_PER_TOPIC = 8000  # with fewer, topics fit the sample's accidents, and the whole corpus cannot undo them
+TOKENS_PER_TOPIC = (
+    8000  # with fewer, topics fit the sample's accidents, and the whole corpus cannot undo them
+)
 SMALLEST_PART = 1 / 16  # a smaller one would save little more, beside the sweeps of the whole
 LARGEST_PART = 1 / 3  # of the tokens; a larger sample saves too little
 FEWEST_TOKENS = 2**21  # a smaller corpus is fitted whole in about a second

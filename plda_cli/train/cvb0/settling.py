@@ -19,7 +19,7 @@ def has_converged(curve: list[float]) -> bool:
 
 
 def has_caught_up(curve: list[float]) -> bool:
-    """For a large corpus that started from a sample's topics. Its first sweeps overshoot, and do not count."""
+    """For a corpus that started from a sample's topics. Its first sweeps overshoot, and do not count."""
     return abs(gain_per_sweep(curve[CONVERGED_WINDOW:], CONVERGED_WINDOW // 2)) < CAUGHT_UP_GAIN
 
 

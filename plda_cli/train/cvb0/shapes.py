@@ -10,7 +10,10 @@ from plda_cli.train.problem import Problem
 from plda_cli.train.table import LINE, MAX_WORD_LINES, lines_for
 
 FULL_SCALE = 2**15  # a whole token, in the integers that responsibilities are kept as
-LARGE_CORPUS, ITS_SCALE = 2**26, 2**11  # in so many tokens the rounding is lost, and ranks exchange fewer bits
+LARGE_CORPUS, ITS_SCALE = (
+    2**26,
+    2**11,
+)  # in so many tokens the rounding is lost, and ranks exchange fewer bits
 LISTED_COST = 4  # a listed line takes as long as so many whole ones, as its lanes are fetched one by one
 FEWEST_LISTED, TOKENS_PER_LISTED = 16, 3  # topics; with half as many, perplexity was 1% higher
 HEAVY_ALPHA = 0.1  # its sum against a document's tokens; at 0.25 lists cost 4% of perplexity
@@ -32,17 +35,12 @@ def scale_of(problem: Problem) -> int:
     return min(FULL_SCALE if problem.tokens < LARGE_CORPUS else ITS_SCALE, (2**31 - 2**24) // longest)
 
 
-def mean_open_topics(problem: Problem) -> float:
-    """Of a document."""
-    return float(np.append(problem.label_documents, problem.documents) @ problem.layout.sizes / problem.documents)
-
-
 def has_heavy_alpha(problem: Problem) -> bool:
-    """Whether a given alpha lends a real share to topics that a document does not use, so that none may go."""
+    """Whether a given alpha lends a real share to the topics that a document does not use."""
     settings = problem.settings
     if settings.alpha is None or settings.fits_alpha or settings.abilities.grows:
         return False
-    return settings.alpha * mean_open_topics(problem) > HEAVY_ALPHA * problem.tokens / problem.documents
+    return settings.alpha * problem.mean_open_topics > HEAVY_ALPHA * problem.tokens / problem.documents
 
 
 def shapes_of(problem: Problem, layout: Layout, scale: int) -> Shapes:

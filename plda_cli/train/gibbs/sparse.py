@@ -11,11 +11,13 @@ from plda_cli.core.threads import even_ranges
 from plda_cli.train.engine import pair_keys
 from plda_cli.train.gibbs.blocks import group_count, group_words, sweep_blocks
 from plda_cli.train.gibbs.chain import Gibbs, batches
+from plda_cli.train.loop import MAX_SWEEPS
 from plda_cli.train.priors import HISTOGRAM_BINS
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State
 from plda_cli.train.table import LINE, lines_for
 
+SETTLED_TOPICS, ROAMING = 1.75, 0.11  # as measured with 5,000 topics
 KEPT = ("kept_offsets", "kept_topics", "kept_tokens")
 
 
@@ -30,9 +32,20 @@ class SparseGibbs(Gibbs):
     def _list_lines(self) -> Int64s:
         return lines_for(np.minimum(self.problem.corpus.lengths, self.problem.open_counts(self.layout)) + 1)
 
+    def _topics_per_token(self) -> float:
+        """In the kept samples. A token roams as far as a given alpha outweighs its document."""
+        problem, settings = self.problem, self.problem.settings
+        prior = 0 if settings.fits_alpha else self.alpha[0] * problem.mean_open_topics
+        samples = len(self.sampled_sweeps(settings.num_iterations or MAX_SWEEPS))
+        return float(
+            SETTLED_TOPICS + ROAMING * samples * prior / (prior + problem.tokens / problem.documents)
+        )
+
     def bytes_needed(self) -> int:
         tokens = self.problem.tokens
-        pairs = min(2 * tokens, self.problem.vocabulary_size * self.layout.num_topics)
+        pairs = min(
+            int(self._topics_per_token() * tokens), self.problem.vocabulary_size * self.layout.num_topics
+        )
         chain = (8 + 2 * self.topic_type.itemsize) * tokens + 4 * LINE * int(self._list_lines().sum())
         return chain + 16 * pairs
 

@@ -1,4 +1,4 @@
-"""PLDP: a hierarchical Dirichlet process for each label and for the latent class. See docs/pldp.md."""
+"""PLDP: a hierarchical Dirichlet process for each label and for the latent class."""
 
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler

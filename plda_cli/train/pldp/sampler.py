@@ -11,12 +11,13 @@ from plda_cli.core.model import Topics
 from plda_cli.train import priors
 from plda_cli.train.pldp import process
 from plda_cli.train.pldp.moves import Move
+from plda_cli.train.pldp.search import Stage
 from plda_cli.train.pldp.searching import SEARCH_ALPHA, EngineType, Searching
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State, saved_like
 from plda_cli.train.settings import SMALLEST_PRIOR
 
-START_ALPHA = 0.1
+TRIAL_GROWTH = 2.3  # twice the topics, and the rows that a review reads
 MOST_LISTED = 200  # labels in the summary
 
 
@@ -28,11 +29,16 @@ class Pldp(Searching[EngineType]):
         settings, sizes = problem.settings, self.layout.sizes
         self.concentrations = process.concentrations(problem)
         if problem.origin is None:
-            masses, self.tables = START_ALPHA * sizes, np.ones(self.layout.num_topics)
+            masses, self.tables = priors.START_ALPHA * sizes, np.ones(self.layout.num_topics)
         else:
             masses, self.tables = process.group_sums(self.layout, self.alpha), self.alpha
         self.masses = np.full(len(sizes), settings.alpha) if settings.alpha else masses
         self.share_out_masses()
+
+    def bytes_needed(self) -> int:
+        """Before the first review, it foresees the trial in which all topics are split."""
+        searches = self.search.stage == Stage.OPENING
+        return int(super().bytes_needed() * (TRIAL_GROWTH if searches else 1))
 
     def worth_keeping(self, tokens: Floats) -> Bools:
         kept = process.worth_keeping(self.layout, tokens)
