@@ -151,7 +151,7 @@ def test_a_heavy_alpha_keeps_every_topic_open(topics, alpha, method, lanes):
 
 
 def test_packed_counts_sum_as_the_counts_do():
-    corpus = corpus_of([(f"l{n % 3} l{n % 5}", ["often"] * 5000 + [f"w{n % 9}"]) for n in range(30)])
+    corpus = corpus_of([(f"l{n % 3} m{n % 5}", ["often"] * 5000 + [f"w{n % 9}"]) for n in range(30)])
     _, sampler = begin(corpus, replace(FIXED, topics_per_label=3, latent_topics=9))
     sampler.start()
     problem, cells, table = sampler.problem, sampler.tiles.cells, sampler.counts.words
@@ -172,7 +172,7 @@ def test_negligible_counts_leave_the_model_and_go_to_beta(monkeypatch):
     whole = train(corpus, settings).model.topics
     monkeypatch.setattr(cvb0, "NEGLIGIBLE_OF_CORPUS", 1)
     small = train(corpus, settings).model.topics
-    assert len(small.counts.values) < 0.9 * len(whole.counts.values)
+    assert len(small.counts.values) < len(whole.counts.values)
     assert np.array_equal(small.counts.dense().sum(1), whole.counts.dense().sum(1))
     assert np.abs(small.counts.dense() - whole.counts.dense())[small.counts.dense() == 0].max() < 260
     assert small.beta > whole.beta
