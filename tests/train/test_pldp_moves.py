@@ -87,7 +87,9 @@ def test_a_latent_topic_goes_to_the_rarest_label_that_it_keeps_to():
     documents = [[50, 50, 0, 90, 50], [50, 0, 0, 1, 50], [0, 0, 50, 1, 50]]
     found = weighed(["a b", "a", "c"], [1, 1, 1, 2], np.eye(5), documents)
     layout = Layout(["a", "b", "c"], np.array([1, 1, 1, 2]))
-    groups = ownership.homes(layout, found, np.array([2 / 3, 1 / 3, 1 / 3]), np.ones(5, bool), np.ones(4, bool))
+    groups = ownership.homes(
+        layout, found, np.array([2 / 3, 1 / 3, 1 / 3]), np.ones(5, bool), np.ones(4, bool)
+    )
     assert groups.tolist() == [0, 1, 2, 1, 3]
 
 
