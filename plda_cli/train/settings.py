@@ -59,7 +59,7 @@ class Settings:
     method: str | None = _setting(
         None,
         OneOf(METHODS),
-        "The sampler.  [default: cvb0]",
+        "The sampler.  [default: cvb0, unless its counts would far outgrow the text]",
     )
     topics_per_label: int | None = _setting(
         None,

@@ -141,10 +141,13 @@ def test_with_only_the_latent_class_it_is_lda(method):
         for words in np.split(labelled.words, labelled.word_offsets[1:-1])
     ]
     corpus = corpus_of([*rows, ("unused", "")])
-    fixed = Settings(method=method, latent_topics=5, alpha=0.1, beta=0.01, num_iterations=20)
+    fixed = Settings(method=method, alpha=0.1, beta=0.01, num_iterations=20)
     counts = []
-    for kind in "lda", "plda":
-        _, sampler = begin(corpus, replace(fixed, kind=kind))
+    for sizes in (
+        {"kind": "lda", "num_topics": 5},
+        {"topics_per_label": 4, "latent_topics": 5, "unlabeled": "latent"},
+    ):
+        _, sampler = begin(corpus, replace(fixed, **sizes))
         if method == "gibbs":  # its own start depends on how many topics there are in all
             sampler.start_from(sampler.layout.num_topics - 1 - corpus.words % 5)
         else:

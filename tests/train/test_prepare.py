@@ -106,17 +106,11 @@ def test_available_memory_is_plausible():
 
 
 @pytest.mark.parametrize(
-    ("labels", "options", "method"),
-    [
-        (2, {}, "cvb0"),
-        (20, {"kind": "labeled-lda"}, "cvb0"),
-        (100, {"kind": "labeled-lda"}, "gibbs"),
-        (1, {"kind": "lda", "num_topics": 300}, "gibbs"),
-    ],
+    ("labels", "options"), [(2, {}), (100, {"kind": "labeled-lda"}), (1, {"kind": "lda", "num_topics": 300})]
 )
-def test_the_default_method_follows_the_cost_of_a_token(labels, options, method):
+def test_the_default_method_is_cvb0_however_many_topics_are_open(labels, options):
     corpus = corpus_of([([f"l{label}" for label in range(labels)], "some words")])
-    assert model(corpus, **options).settings["method"] == method
+    assert model(corpus, **options).settings["method"] == "cvb0"
 
 
 def test_named_labels_match_in_any_case():
