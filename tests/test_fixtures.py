@@ -1,4 +1,4 @@
-"""Stored corpora and models of format version 1 still open whole, and still answer."""
+"""Stored corpora and models of every format version still open whole, and still answer."""
 
 import json
 
@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from plda_cli.cli.main import plda as main
 from plda_cli.formats.documents import ReadOptions, read_corpus
-from plda_cli.formats.model import read_model
+from plda_cli.formats.model import read_model, write_model
 from tests.support import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -106,12 +106,14 @@ def test_a_model_opens_whole(kind):
     assert read_model(str(path)).kind == kind
 
 
+@pytest.mark.parametrize("version", ["v1", "v2"])
 @pytest.mark.parametrize("kind", TYPES)
-def test_a_model_answers_much_as_it_did(kind):
-    then = json.loads((FIXTURES / "v1-answers.json").read_text(encoding="utf-8"))[kind]
-    now = answers_of(FIXTURES / f"v1-{kind}.model")
-    perplexity = pytest.approx(then.pop("perplexity"), rel=0.1)
-    assert now["perplexity"] == (None if kind == "conditional" else perplexity)  # which is damped
+def test_a_model_answers_much_as_it_did(kind, version):
+    then = json.loads((FIXTURES / f"{version}-answers.json").read_text(encoding="utf-8"))[kind]
+    then.pop("probabilities", None)
+    now = answers_of(FIXTURES / f"{version}-{kind}.model")
+    perplexity, is_damped = then.pop("perplexity"), kind == "conditional"
+    assert now["perplexity"] == (None if is_damped else pytest.approx(perplexity, rel=0.1))
     for question, rows in then.items():
         moved = [
             sum(abs(old.get(name, 0) - new.get(name, 0)) for name in old | new) / 2
@@ -128,3 +130,23 @@ def test_a_model_knows_its_corpus_and_serves_every_command(kind, tmp_path):
     assert len(objects("infer", *given, "--by", "word")) == 50
     run("report", *given, "-o", tmp_path / "report.html")
     assert "hedgehogs" in run("topics", *given[:2], "--counts").stdout
+
+
+def test_the_corpus_of_format_2_opens_whole():
+    path = FIXTURES / "v2.corpus"
+    assert run("import", "-i", path).stdout_bytes == path.read_bytes()
+    odd = read_corpus([str(path)], ReadOptions()).select([48])
+    assert [odd.vocabulary[word] for word in odd.words] == ["hedgehogs", "like", "c++", "café", "बगीचा"]
+    assert odd.context.negations.tolist()[:2] == [0, 1] and odd.columns == {"note": ["a\tb\nc"]}
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_a_model_of_format_2_opens_whole_and_gives_its_probabilities(kind, tmp_path):
+    path = FIXTURES / f"v2-{kind}.model"
+    write_model(read_model(str(path)), str(tmp_path / "again"))
+    assert (tmp_path / "again").read_bytes() == path.read_bytes()
+    then = json.loads((FIXTURES / "v2-answers.json").read_text(encoding="utf-8"))[kind]["probabilities"]
+    rows = objects("infer", "-m", path, "-i", QUESTIONS, "--top", 3)
+    assert [row.get("probabilities") for row in rows] == [
+        each and pytest.approx(each, abs=1e-3) for each in then
+    ]
