@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from plda_cli.core.arrays import row_of_each
+from plda_cli.core.errors import PldaError
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.train.cvb0 import engine as cvb0
 from plda_cli.train.cvb0 import sample, shapes
@@ -176,6 +177,20 @@ def test_negligible_counts_leave_the_model_and_go_to_beta(monkeypatch):
     assert np.array_equal(small.counts.dense().sum(1), whole.counts.dense().sum(1))
     assert np.abs(small.counts.dense() - whole.counts.dense())[small.counts.dense() == 0].max() < 260
     assert small.beta > whole.beta
+
+
+def test_lists_resume_exactly_and_refuse_a_topic_that_is_not_open():
+    corpus, settings = random_corpus(6, 2), replace(FIXED, alpha=None, topics_per_label=200, latent_topics=3)
+    first, second, third = (begin(corpus, settings)[1] for _ in range(3))
+    first.start()
+    run_sweeps(first, Run(last=11))
+    state = {name: array.copy() for name, array in first.state().items()}
+    second.restore(state)
+    assert first.tiles.has_lists
+    assert [first.update() for _ in range(9)] == [second.update() for _ in range(9)]
+    state["lane_topics"][:6] = 200 * np.arange(6)
+    with pytest.raises(PldaError, match="may not use"):
+        third.restore(state)
 
 
 def test_listed_documents_find_their_planted_topics(monkeypatch):
