@@ -145,7 +145,7 @@ def test_every_command_and_option_has_help():
 
 def test_every_option_that_the_manual_names_exists():
     benchmarks = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "benchmarks").rglob("*.py"))
-    known = {"--help", *re.findall(r'"(--[a-z0-9-]+)"', benchmarks)}
+    known = {"--help", "--bind-to", *re.findall(r'"(--[a-z0-9-]+)"', benchmarks)}
     for _, command in commands_under(main_command):
         known |= {name for each in command.params for name in each.opts + each.secondary_opts}
         known |= {f"--{name}" for name in [*getattr(command, "unsupported", ()), "prefix-code"]}

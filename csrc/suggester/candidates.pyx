@@ -1,6 +1,6 @@
 """Each document's likeliest labels, and the signals that the combiner judges them by."""
 
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from packing cimport evidence_in, weight_in
 from scalars cimport i32, i64
@@ -16,6 +16,7 @@ SIGNALS = COUNT
 
 cdef float NAMED = 0.5  # lifts a label whose whole name is in the text among the candidates
 cdef float USUAL = 0.6  # the weight of a label's log frequency in its evidence
+cdef float UNTAUGHT = -1  # the score of a label with no weights: what a machine gives any stranger
 cdef float ABSENT = -1e6  # the score of a label that no training document has
 
 
@@ -83,22 +84,22 @@ cdef class Scorer:
         cdef Entry* entries = <Entry*>&self.entries[0, 0]
         cdef i64 at
         with nogil:
-            for at in range(labels.shape[0]):
-                entries[at] = Entry(labels[at], weight_in(weights[at]), evidence_in(weights[at]))
             for at in range(self.labels):
                 self.frequencies[at] = log_of(label_documents[at] + <float>0.5)
-                self.starts[at, 0] = 0 if label_documents[at] else ABSENT
+                self.starts[at, 0] = UNTAUGHT if label_documents[at] else ABSENT
+            for at in range(labels.shape[0]):
+                entries[at] = Entry(labels[at], weight_in(weights[at]), evidence_in(weights[at]))
+                self.starts[labels[at], 0] = 0 if label_documents[labels[at]] else ABSENT
 
     cdef float add_up(
         self, const i32* features, const float* values, i64 size, float length, Pair* sums, Name* names
     ) noexcept nogil:
-        """Fills `sums` and `names` for every label, and returns the total of the values."""
+        """Fills `sums` for every label, adds to `names`, and returns the total of the values."""
         cdef const Entry* entries = <Entry*>&self.entries[0, 0]
         cdef i64 place, at
         cdef i32 feature, label
         cdef float value, total = 0, share
         memcpy(sums, &self.starts[0, 0], self.labels * sizeof(Pair))
-        memset(names, 0, self.labels * sizeof(Name))
         for place in range(size):
             feature, value = features[place], values[place]
             total += value if place else 0
@@ -116,6 +117,13 @@ cdef class Scorer:
                 names[label].value += share * value
         return total
 
+    cdef void clear(self, const i32* features, i64 size, Name* names) noexcept nogil:
+        """Undoes `add_up` on `names`, of which it touches few."""
+        cdef i64 place, at
+        for place in range(size):
+            for at in range(self.name_offsets[features[place]], self.name_offsets[features[place] + 1]):
+                names[self.name_labels[at]] = Name(0, 0, 0)
+
     def signals(
         self, const i64[::1] offsets, const i32[::1] features, const float[::1] values,
         const float[::1] lengths, const i64[::1] rows, i64 most, const i64[::1] own_offsets,
@@ -132,7 +140,7 @@ cdef class Scorer:
         cdef i64[::1] found = np.zeros(rows.shape[0] + 1, np.int64)
         cdef i32[::1] chosen = np.empty(room, np.int32)
         cdef float[:, ::1] signals = np.empty((room, COUNT), np.float32)
-        cdef float[::1] scratch = np.empty(5 * self.labels + most, np.float32)
+        cdef float[::1] scratch = np.zeros(5 * self.labels + most, np.float32)
         cdef Pair* sums = <Pair*>&scratch[0]
         cdef Name* names = <Name*>&scratch[2 * self.labels]
         cdef float* merits = &scratch[5 * self.labels]
@@ -145,6 +153,8 @@ cdef class Scorer:
                 at, length = offsets[row], lengths[row]
                 total = self.add_up(&features[at], &values[at], offsets[row + 1] - at, length, sums, names)
                 for label in range(self.labels):
+                    if sums[label].score + NAMED <= bar:
+                        continue
                     merit = sums[label].score + NAMED * (names[label].share > <float>0.99)
                     if merit > bar:
                         size = insert(labels, merits, size, most, label, merit)
@@ -154,7 +164,7 @@ cdef class Scorer:
                         labels[size], label = own_labels[at], 0
                         while labels[label] != own_labels[at]:
                             label += 1
-                        size += label == size and self.starts[own_labels[at], 0] == 0
+                        size += label == size and self.starts[own_labels[at], 0] > ABSENT
                 length = log_of(lengths[row])
                 for at in range(size):
                     label, out = labels[at], &signals[found[place] + at, 0]
@@ -165,6 +175,7 @@ cdef class Scorer:
                     out[NAME_STRENGTH], out[NAME_VALUE] = names[label].strength, 4 * names[label].value
                 set_leads(&signals[found[place], 0], size, most, SCORE, SCORE_LEAD)
                 set_leads(&signals[found[place], 0], size, most, EVIDENCE, EVIDENCE_LEAD)
+                self.clear(&features[offsets[row]], offsets[row + 1] - offsets[row], names)
                 found[place + 1] = found[place] + size
         size = found[rows.shape[0]]
         return np.asarray(found), np.asarray(chosen)[:size], np.asarray(signals)[:size]

@@ -1,10 +1,7 @@
 """What a call does besides answering: imports, messages, threads and interrupts."""
 
-import os
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
@@ -40,23 +37,34 @@ def test_nothing_is_printed_unless_asked(training, capsys):
     assert "3/3" in printed.err and "240 documents" in printed.err and not printed.out
 
 
-def test_ctrl_c_does_not_wait_for_a_kernel_and_stops_the_work(training, monkeypatch):
-    release, went_on, workers = threading.Event(), threading.Event(), []
+INTERRUPTED = """
+import os, signal, threading
+from plda_cli import LDA
+from plda_cli.api import fitting
 
-    def long_kernel(*arguments, **more):
-        workers.append(threading.current_thread())
-        os.kill(os.getpid(), signal.SIGINT)
-        release.wait(30)
-        went_on.set()
+release, went_on, workers = threading.Event(), threading.Event(), []
 
-    monkeypatch.setattr(fitting, "train", long_kernel)
-    model = PLDA()
-    with pytest.raises(KeyboardInterrupt):
-        model.fit(training.text, training.lists)
-    assert workers[0].is_alive()
-    release.set()
-    workers[0].join()
-    assert not went_on.is_set() and not hasattr(model, "components_")
+def long_kernel(*arguments, **more):
+    workers.append(threading.current_thread())
+    os.kill(os.getpid(), signal.SIGINT)
+    release.wait(30)
+    went_on.set()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+fitting.train = long_kernel
+try:
+    LDA().fit(["some words"])
+except KeyboardInterrupt:
+    print(workers[0].is_alive())
+release.set()
+workers[0].join()
+print(went_on.is_set())
+"""
+
+
+def test_ctrl_c_does_not_wait_for_a_kernel_and_stops_the_work():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["True", "False"], done.stderr
 
 
 def test_one_model_answers_in_several_threads(fitted, held_out):

@@ -27,7 +27,9 @@ both = pytest.mark.parametrize("kind", [DenseGibbs, SparseGibbs])
 
 
 def problem_of(corpus, threads=1, **settings):
-    return prepare(corpus, Settings(method="gibbs", **settings), Threads(threads), Cluster()).problem
+    return prepare(
+        corpus, Settings(method="gibbs", suggester=False, **settings), Threads(threads), Cluster()
+    ).problem
 
 
 def trained(kind, problem, sweeps):

@@ -40,7 +40,9 @@ SAMPLERS = [DenseGibbs, SparseGibbs]
 
 
 def started(kind, documents, sizes, latent):
-    settings = Settings(label_topics=sizes, latent_topics=latent, alpha=1.0, beta=BETA)
+    settings = Settings(
+        label_topics=sizes, latent_topics=latent, alpha=1.0, beta=BETA, unlabeled="latent", suggester=False
+    )
     sampler = kind(prepare(corpus_of(documents), settings, Threads(1), Cluster()).problem)
     sampler.alpha = np.random.default_rng(0).uniform(0.05, 1, sampler.layout.num_topics) ** 2
     sampler.start()

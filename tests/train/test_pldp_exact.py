@@ -69,7 +69,9 @@ def state_of(sampler):
 )
 def test_partitions_are_visited_as_often_as_the_posterior_says(rows, latent, cramped, draws, monkeypatch):
     gammas = {"concentration": 1.5, "latent_concentration": 0.7}
-    settings = Settings("pldp", "gibbs", 1, latent_topics=latent, alpha=1.0, beta=BETA, **gammas)
+    settings = Settings(
+        "pldp", "gibbs", 1, latent_topics=latent, alpha=1.0, beta=BETA, unlabeled="latent", **gammas
+    )
     sampler = begin(corpus_of(rows), settings)[1]
     sampler.search.stage = Stage.DONE
     sampler.masses = np.linspace(2.0, 0.6, len(sampler.masses))

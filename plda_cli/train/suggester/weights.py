@@ -23,6 +23,9 @@ EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matt
 ROOM = 1.5
 LEAST_ROOM = 16
 MOST_WEIGHTS = 3_000_000  # for all labels, which bounds the time to open a model and to score a document
+# Each block costs a pass over all features, so beyond so many labels one needs a few documents to get weights.
+# The others are still suggested where their names are in the text.
+ALWAYS_TAUGHT, FEWEST_DOCUMENTS = 1024, 3
 LEAST_GRADE = 20  # in thousandths; below it a weight is noise
 
 
@@ -46,10 +49,14 @@ class _Fit:
         self.documents = np.bincount(labels, minlength=lesson.labels.width)
         self.label_features = np.bincount(labels, sizes[rows], lesson.labels.width).astype(np.int64)
         self._positives = rows[np.argsort(labels, kind="stable")], offsets_of(self.documents)
+        in_all = np.bincount(lesson.labels.columns, minlength=lesson.labels.width)  # so that folds agree
+        taught = in_all >= FEWEST_DOCUMENTS
+        taught[np.argsort(-in_all, kind="stable")[:ALWAYS_TAUGHT]] = True
         order = np.argsort(-self.documents, kind="stable")[: np.count_nonzero(self.documents)]
+        order = order[taught[order]]
         self.blocks = [order[start : start + margins.BLOCK] for start in range(0, len(order), margins.BLOCK)]
         # The same in every lesson, or the folds would not score as the last fit does.
-        visits = -(-lesson.labels.width // margins.BLOCK) * len(matrix.features)
+        visits = -(-int(taught.sum()) // margins.BLOCK) * len(matrix.features)
         self._rate = max(MOST_VISITS / visits, FEWEST_NEGATIVES / len(sizes))
 
         counts = np.maximum(margins.totals(matrix.offsets, matrix.features, self._rows, features), 1)
