@@ -23,7 +23,7 @@ EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matt
 ROOM = 1.5
 LEAST_ROOM = 16
 MOST_WEIGHTS = 3_000_000  # for all labels, which bounds the time to open a model and to score a document
-# Each block costs a pass over all features, so beyond so many labels one needs a few documents to get weights.
+# Each block costs a pass over all features, so beyond so many labels one needs a few documents for weights.
 # The others are still suggested where their names are in the text.
 ALWAYS_TAUGHT, FEWEST_DOCUMENTS = 1024, 3
 LEAST_GRADE = 20  # in thousandths; below it a weight is noise
