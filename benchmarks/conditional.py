@@ -17,8 +17,8 @@ from benchmarks.harness import plda, same_tokens, show, timed, work_file
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.formats.documents import ReadOptions, read_corpus
-from plda_cli.infer.documents import Documents, Matcher
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.matching import Documents, Matcher
 from plda_cli.train.fit import train
 from plda_cli.train.settings import Settings
 

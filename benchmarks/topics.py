@@ -9,7 +9,7 @@ from benchmarks.harness import CORPORA
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.formats.documents import ReadOptions, read_corpus
-from plda_cli.infer.documents import Matcher
+from plda_cli.infer.matching import Matcher
 from plda_cli.train import fit
 from plda_cli.train.describe.synonyms import similar_labels
 from plda_cli.train.settings import Settings

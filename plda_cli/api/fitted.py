@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from plda_cli.api.inputs import Counts, Given
+from plda_cli.api.inputs import CountMatrix, Given
 from plda_cli.api.targets import Classes, Targets
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
@@ -36,7 +36,7 @@ class Fitted:
 
     def corpus(self, given: Given, y: Any, options: ReadOptions, threads: int, keep_text: bool) -> Corpus:
         counts = given.documents
-        if isinstance(counts, Counts) and not counts.columns and counts.rows.width != len(self.words):
+        if isinstance(counts, CountMatrix) and not counts.columns and counts.rows.width != len(self.words):
             raise UsageError(
                 f"X has {counts.rows.width} features, but {self.model.abilities.class_name} is expecting"
                 f" {len(self.words)} features as input: a column for each word of vocabulary_"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from plda_cli.api.calls import progress
-from plda_cli.api.inputs import Counts, Given, word_names
+from plda_cli.api.inputs import CountMatrix, Given, word_names
 from plda_cli.api.parameters import Parameters, reading_of, settings_given, threads_of
 from plda_cli.api.targets import Targets
 from plda_cli.core.errors import UsageError
@@ -42,7 +42,7 @@ def model_for(
         reading |= {"tokenizer": Tokenizer(earlier.tokenizer), "known_labels": earlier.layout.labels}
 
     arrays: dict[str, Any] = {}
-    if isinstance(counts := given.documents, Counts):
+    if isinstance(counts := given.documents, CountMatrix):
         arrays["columns"] = counts.columns or word_names(vocabulary, counts.rows.width)
     elif vocabulary is not None:
         raise UsageError("vocabulary names the columns of a count matrix, and X is not one")

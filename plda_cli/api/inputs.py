@@ -21,13 +21,13 @@ from plda_cli.text.tokenize import Tokenizer
 CHECKED_WORDS = 2000  # of a vocabulary; they tell words from other kinds of token
 
 
-class Tokens(NamedTuple):
+class TokenLists(NamedTuple):
     vocabulary: list[str]
     words: Int32s
     offsets: Int64s
 
 
-class Counts(NamedTuple):
+class CountMatrix(NamedTuple):
     rows: SparseRows
     columns: list[str] | None  # a table names its own
 
@@ -36,7 +36,7 @@ class Counts(NamedTuple):
 class Given:
     """What was passed as X, and with it."""
 
-    documents: list[str] | Tokens | Counts
+    documents: list[str] | TokenLists | CountMatrix
     ids: list[str] | None
     columns: dict[str, list[str]]
 
@@ -54,17 +54,19 @@ class Given:
         return cls(documents, None if ids is None else strings_of(ids, "ids", count), kept)
 
     def __len__(self) -> int:
-        if isinstance(self.documents, Tokens):
+        if isinstance(self.documents, TokenLists):
             return len(self.documents.offsets) - 1
-        return len(self.documents.rows if isinstance(self.documents, Counts) else self.documents)
+        return len(self.documents.rows if isinstance(self.documents, CountMatrix) else self.documents)
 
     @property
     def size(self) -> int:
         """Its characters or tokens, and its documents."""
-        if isinstance(self.documents, Counts):
+        if isinstance(self.documents, CountMatrix):
             return len(self) + int(self.documents.rows.values.sum())
         return len(self) + (
-            len(self.documents.words) if isinstance(self.documents, Tokens) else sum(map(len, self.documents))
+            len(self.documents.words)
+            if isinstance(self.documents, TokenLists)
+            else sum(map(len, self.documents))
         )
 
     def corpus(
@@ -76,8 +78,8 @@ class Given:
             return corpus_of_texts(documents, labels, self.ids, self.columns, options=options, **reading)
         if options.chunk_size:
             raise UsageError("chunk_size is for texts; tokens and counts are taken as they are")
-        if isinstance(documents, Counts):
-            documents = Tokens(list(documents.columns or words), *tokens_of(documents.rows))
+        if isinstance(documents, CountMatrix):
+            documents = TokenLists(list(documents.columns or words), *tokens_of(documents.rows))
         reading["tokenizer"] = reading.get("tokenizer") or _tokenizer_for(documents.vocabulary)
         empty = corpus_of_texts([""] * len(self), labels, self.ids, self.columns, options=options, **reading)
         vocabulary, tokens, offsets = documents
@@ -86,16 +88,16 @@ class Given:
         )
 
 
-def _documents_of(X: Any) -> list[str] | Tokens | Counts:
+def _documents_of(X: Any) -> list[str] | TokenLists | CountMatrix:
     if is_sparse(X):
-        return Counts(counts_of(X, "X"), None)
+        return CountMatrix(counts_of(X, "X"), None)
     names = list(X.columns) if is_table(X) else None
     X = X.to_numpy() if names is not None else X
     if not (hasattr(X, "to_list") or hasattr(X, "to_pylist")) and hasattr(X, "__array__"):
         X = np.asarray(X)
     if isinstance(X, np.ndarray) and X.ndim > 0 and not _holds_text(X):
         named = names is not None and all(isinstance(name, str) for name in names)
-        return Counts(counts_of(X, "X"), word_names(names, X.shape[-1]) if named else None)
+        return CountMatrix(counts_of(X, "X"), word_names(names, X.shape[-1]) if named else None)
     cells = cells_of(X, "X")
     if names is not None or (isinstance(X, np.ndarray) and X.shape[1:] == (1,)):  # columns of text
         return ["\n\n".join(filter(None, _texts(row))) for row in cells]
@@ -106,7 +108,7 @@ def _documents_of(X: Any) -> list[str] | Tokens | Counts:
         and len(set(map(len, cells))) == 1
         and not _holds_text(np.array(cells, object))
     ):
-        return Counts(counts_of(np.array(cells, object), "X"), None)
+        return CountMatrix(counts_of(np.array(cells, object), "X"), None)
     return _tokens(cells)
 
 
@@ -123,7 +125,7 @@ def _texts(cells: list[Any]) -> list[str]:
     return [str(cell) if isinstance(cell, str) else "" for cell in cells]
 
 
-def _tokens(cells: list[Any]) -> Tokens:
+def _tokens(cells: list[Any]) -> TokenLists:
     for cell in cells:
         if not (is_several(cell) or is_missing(cell)) or isinstance(cell, set | frozenset):
             raise UsageError(
@@ -136,7 +138,7 @@ def _tokens(cells: list[Any]) -> Tokens:
         raise UsageError(f"a token in X must be a string ({error})") from error
     offsets, numbers = offsets_of(np.fromiter(map(len, rows), np.int64)), numbered(vocabulary)
     words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32, offsets[-1])
-    return Tokens(word_names(vocabulary, len(vocabulary), "X"), words, offsets)
+    return TokenLists(word_names(vocabulary, len(vocabulary), "X"), words, offsets)
 
 
 def word_names(vocabulary: Any, width: int, name: str = "vocabulary") -> list[str]:

@@ -18,3 +18,8 @@ def document_hashes(corpus: Corpus) -> NDArray[np.uint64]:
 def shortened(hashes: NDArray[np.uint64]) -> NDArray[np.uint32]:
     """As a model keeps them. With a million, one new document in 4,000 is taken for one of them."""
     return (hashes >> np.uint64(32)).astype(np.uint32)
+
+
+def fingerprint(corpus: Corpus) -> int:
+    """A sum over the documents, so that the parts of a corpus add up, modulo 2**64."""
+    return int(document_hashes(corpus).sum())

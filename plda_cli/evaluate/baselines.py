@@ -4,7 +4,7 @@ import numpy as np
 
 from plda_cli.core.arrays import Int64s, row_of_each
 from plda_cli.infer.agreement import LEAST_PROBABILITY
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 
 def commonest_scores(uses: Int64s, predicted: int, documents: Documents) -> dict[str, float]:

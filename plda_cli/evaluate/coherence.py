@@ -9,7 +9,7 @@ from plda_cli.core.arrays import Bools, Floats, Int64s, ratio, row_of_each
 from plda_cli.core.model import Model
 from plda_cli.core.ranking import ColumnTops, rows_of
 from plda_cli.core.threads import Threads
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 TOP_WORDS = 10
 EPSILON = 1e-12  # stands in for the probability of a pair that never occurs, as in gensim

@@ -15,7 +15,7 @@ from plda_cli.core.sample import count_pairs
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Documents, ranges_of
+from plda_cli.infer.matching import Documents, ranges_of
 
 PAIRS = 20_000  # a mean overlap is then good to about 0.001
 

@@ -8,7 +8,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.infer.agreement import LabelScores, label_sets, score_ranking
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Documents, ranges_of
+from plda_cli.infer.matching import Documents, ranges_of
 from plda_cli.infer.predictions import label_scores, predicted_labels
 
 

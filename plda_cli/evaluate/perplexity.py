@@ -11,9 +11,9 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.threads import Threads
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Documents, Matcher, ranges_of
 from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.fold_in import FoldIn
+from plda_cli.infer.matching import Documents, Matcher, ranges_of
 
 
 class Completion(NamedTuple):

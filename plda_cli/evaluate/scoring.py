@@ -25,8 +25,8 @@ from plda_cli.evaluate.subtags import score_subtags
 from plda_cli.evaluate.yardstick import known_to_all, on_shared_words
 from plda_cli.infer.agreement import LabelScores
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Coverage, Documents, Matcher
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.matching import Coverage, Documents, Matcher
 from plda_cli.infer.question import group_of
 from plda_cli.infer.shares import carrying
 from plda_cli.infer.topics import empty_topics, top_rows

@@ -8,7 +8,7 @@ from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.evaluate.htjs import HeldOutTags, Tag, cosines
 from plda_cli.evaluate.scores import Scores, mean_of
-from plda_cli.infer.documents import Documents, carried
+from plda_cli.infer.matching import Documents, carried
 from plda_cli.infer.shares import by_group
 
 SMALLEST_SUBTAG = 6  # documents, as in the paper

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from plda_cli.core.arrays import Floats, Int64s
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 
 class Attribution(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from plda_cli.core.arrays import Floats, ratio, row_of_each
 from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.documents import Documents, carried
+from plda_cli.infer.matching import Documents, carried
 
 
 class Breadth(NamedTuple):

@@ -9,8 +9,8 @@ from plda_cli.core.conditional import Entries
 from plda_cli.core.model import Model
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.answers import Attribution
-from plda_cli.infer.documents import Documents
 from plda_cli.infer.fold_in import flat, table_of
+from plda_cli.infer.matching import Documents
 
 
 class ClassAnswers:

@@ -3,8 +3,8 @@
 from plda_cli.core.log import log
 from plda_cli.core.model import Model
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Matcher
 from plda_cli.infer.fold_in import FoldIn
+from plda_cli.infer.matching import Matcher
 from plda_cli.text.stem import stems_of
 
 

@@ -12,8 +12,8 @@ from plda_cli.core.model import COUNT_UNIT, Model, Topics
 from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.answers import Attribution
-from plda_cli.infer.documents import Documents
-from plda_cli.infer.shortlist import Groups, Shortlist, suggested_groups
+from plda_cli.infer.matching import Documents
+from plda_cli.infer.shortlist import OpenGroups, Shortlist, suggested_groups
 from plda_cli.infer.suggestions import Suggest, Suggestions
 
 # Passes, the share of the tokens that may still move in the last, and the share that is negligible.
@@ -29,7 +29,7 @@ LEAST_PROBABILITY = 1e-20
 class _Fit(NamedTuple):
     theta: SparseRows
     shares: SparseRows
-    groups: Groups
+    groups: OpenGroups
     sizes: Int64s  # topics that were fitted in each group
 
 
@@ -140,9 +140,9 @@ class FoldIn:
             return np.zeros(len(documents), bool)
         return np.asarray((np.diff(documents.label_offsets) == 0) | (not self._given))
 
-    def _groups(self, documents: Documents, searched: Bools, probabilities: SparseRows | None) -> Groups:
+    def _groups(self, documents: Documents, searched: Bools, probabilities: SparseRows | None) -> OpenGroups:
         own = documents.labels
-        given = Groups(own, documents.label_offsets, np.zeros(len(own)), np.ones(len(own), bool))
+        given = OpenGroups(own, documents.label_offsets, np.zeros(len(own)), np.ones(len(own), bool))
         if not searched.any():
             return self._with_latent(given, 0.0)
         weight = np.minimum(documents.lengths, PRIOR_TOKENS) * searched
@@ -153,7 +153,7 @@ class FoldIn:
         priors = found.priors * (weight * (1 - self._latent_share))[row_of_each(found.offsets)]
         return self._with_latent(found._replace(priors=priors), weight * self._latent_share)
 
-    def _likely_labels(self, documents: Documents, known: SparseRows | None = None) -> Groups:
+    def _likely_labels(self, documents: Documents, known: SparseRows | None = None) -> OpenGroups:
         if not (self._model and self._suggest):
             return self._shortlist.of(documents)
         found = known if isinstance(known, Suggestions) else self._suggest.for_documents(documents)
@@ -169,9 +169,9 @@ class FoldIn:
         assert self._model
         return Shortlist(self._model, self._ranked)
 
-    def _with_latent(self, labels: Groups, priors: Floats | float) -> Groups:
+    def _with_latent(self, labels: OpenGroups, priors: Floats | float) -> OpenGroups:
         ends = labels.offsets[1:]
-        return Groups(
+        return OpenGroups(
             np.insert(labels.groups, ends, self._layout.latent),
             labels.offsets + np.arange(len(labels.offsets)),
             np.insert(labels.priors, ends, priors),
@@ -179,12 +179,12 @@ class FoldIn:
         )
 
 
-def _merged(given: Groups, found: Groups, searched: Bools) -> Groups:
+def _merged(given: OpenGroups, found: OpenGroups, searched: Bools) -> OpenGroups:
     """`found` has a row for each document that is `searched`, and `given` has nothing in those rows."""
     counts = np.diff(given.offsets)
     counts[searched] = np.diff(found.offsets)
     places = np.repeat(given.offsets[:-1][searched], counts[searched])
-    return Groups(
+    return OpenGroups(
         np.insert(given.groups, places, found.groups),
         offsets_of(counts),
         np.insert(given.priors, places, found.priors),

@@ -15,7 +15,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.positions import in_order, without_time
 from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.question import BY_LABELS, Question, group_of
 from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior
 from plda_cli.infer.stream import Inference, Part

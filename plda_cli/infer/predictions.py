@@ -9,7 +9,7 @@ from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import kept_entries, ranked_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.answers import Answers
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 PREDICTED_FROM = 0.35  # of the first label's share, with no suggester; the best F1 on held-out training text
 

@@ -27,7 +27,7 @@ Row = Iterable[Any]
 GROUP_COLUMNS = ["group", "documents", "tokens", *Breadth._fields]
 
 
-class Table(NamedTuple):
+class AnswerTable(NamedTuple):
     """Cells are strings, numbers, lists of strings, or None where there is no answer."""
 
     header: list[str]
@@ -38,7 +38,7 @@ class Table(NamedTuple):
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
 
-def answer_table(inference: Inference, batches: Iterable[Corpus], question: Question) -> Table:
+def answer_table(inference: Inference, batches: Iterable[Corpus], question: Question) -> AnswerTable:
     """The rows of the command's TSV. Those of single documents are computed as they are read."""
     question = question.settled(inference.model)
     if question.column is not None:
@@ -53,7 +53,7 @@ def answer_table(inference: Inference, batches: Iterable[Corpus], question: Ques
         return (interval_table if question.intervals else group_table)(groups, question.top)
     header, rows_of = _by_document(inference, question)
     parts = inference.map(rows_of, batches, recognise=question.measures_borrowing)
-    return Table(header, chain.from_iterable(parts))
+    return AnswerTable(header, chain.from_iterable(parts))
 
 
 def _by_document(inference: Inference, question: Question) -> tuple[list[str], Callable[[Part], list[Any]]]:
@@ -106,7 +106,7 @@ def group_starts(groups: Groups) -> Iterator[tuple[Any, ...]]:
     return zip(groups.names, *counts, *map(cells_of, groups.breadth), strict=True)
 
 
-def group_table(groups: Groups, top: int | None = None) -> Table:
+def group_table(groups: Groups, top: int | None = None) -> AnswerTable:
     def endings(pairs: list[tuple[int, float]]) -> list[list[Any]]:
         if top:
             ranked = [
@@ -120,10 +120,12 @@ def group_table(groups: Groups, top: int | None = None) -> Table:
 
     more = ["rank", "name", "share"] if top else column_names(groups.columns, GROUP_COLUMNS)
     both = zip(group_starts(groups), highest(groups.shares, top), strict=True)
-    return Table(GROUP_COLUMNS + more, ([*start, *end] for start, pairs in both for end in endings(pairs)))
+    return AnswerTable(
+        GROUP_COLUMNS + more, ([*start, *end] for start, pairs in both for end in endings(pairs))
+    )
 
 
-def interval_table(groups: Groups, top: int | None = None) -> Table:
+def interval_table(groups: Groups, top: int | None = None) -> AnswerTable:
     def rows() -> Iterator[Row]:
         for group, size, found in zip(
             groups.names, groups.documents.tolist(), intervals_of(groups), strict=True
@@ -132,10 +134,10 @@ def interval_table(groups: Groups, top: int | None = None) -> Table:
             for at, *cells in zip(order.tolist(), *(cells_of(each[order], 8) for each in found), strict=True):
                 yield group, size, groups.columns[at], *cells
 
-    return Table(["group", "documents", "name", "share", "low", "high"], rows())
+    return AnswerTable(["group", "documents", "name", "share", "low", "high"], rows())
 
 
-def trend_table(inference: Inference, groups: Groups, question: Question) -> Table:
+def trend_table(inference: Inference, groups: Groups, question: Question) -> AnswerTable:
     """From the steepest rise to the steepest fall. `top` keeps the steepest of either kind."""
     column, model = str(question.trend), inference.model
     positions = positions_of(groups.names, column)
@@ -157,4 +159,4 @@ def trend_table(inference: Inference, groups: Groups, question: Question) -> Tab
         )
     steepest = np.argsort(-np.abs(trends.slopes), kind="stable")[: question.top]
     order = steepest[np.argsort(-trends.slopes[steepest], kind="stable")].tolist()
-    return Table(list(columns), [[cells[at] for cells in columns.values()] for at in order])
+    return AnswerTable(list(columns), [[cells[at] for cells in columns.values()] for at in order])

@@ -9,7 +9,7 @@ from plda_cli.core.arrays import Floats, Int32s
 from plda_cli.core.model import Topics
 from plda_cli.core.sample import sampler_maker
 from plda_cli.core.threads import Result, Threads
-from plda_cli.infer.documents import Documents, ranges_of
+from plda_cli.infer.matching import Documents, ranges_of
 
 BATCH = 1 << 15  # tokens and shares; each token is drawn many times
 

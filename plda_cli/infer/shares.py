@@ -13,7 +13,7 @@ from plda_cli.core.ranking import highest, kept_entries, ranked_entries
 from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.shares import LEAST_WRITTEN, Ranking
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.predictions import label_scores, predicted_labels
 from plda_cli.infer.question import Question
 from plda_cli.infer.stream import Inference

@@ -18,7 +18,7 @@ from plda_cli.core.rows import values_at
 from plda_cli.core.sample import count_pairs
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import even_ranges
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 OWN_WEIGHT = 0.3  # of a large label's word frequencies, in their mixture with the corpus's
 SMALL_LABEL = 2000  # tokens at which a label gets half that weight
@@ -37,7 +37,7 @@ STEP = 2.0**-20  # the table holds whole numbers
 CACHED_COUNTS = 2**16  # the table is built in pieces that stay in cache
 
 
-class Groups(NamedTuple):
+class OpenGroups(NamedTuple):
     """Each document's groups, ascending. A prior of 0 leaves a group's weight to its topics' alpha."""
 
     groups: Int32s
@@ -112,7 +112,7 @@ class Shortlist:
         own[rows, documents.labels] += self._frequencies[documents.labels] - fewer
         return own
 
-    def of(self, documents: Documents) -> Groups:
+    def of(self, documents: Documents) -> OpenGroups:
         evidence = foldin.weigh_evidence(
             self._table, documents.words, documents.word_offsets, self._word_weights
         )
@@ -130,7 +130,7 @@ class Shortlist:
         return _groups_of(labels, offsets, odds, documents, self._usual, weighed)
 
 
-def suggested_groups(model: Model, probabilities: SparseRows, documents: Documents) -> Groups:
+def suggested_groups(model: Model, probabilities: SparseRows, documents: Documents) -> OpenGroups:
     """The same from a suggester's probabilities. It ranks labels itself, so only the fitted ones are kept."""
     entries, offsets = ranked_entries(probabilities)
     values, rows = probabilities.values[entries], row_of_each(offsets)
@@ -139,7 +139,7 @@ def suggested_groups(model: Model, probabilities: SparseRows, documents: Documen
         probabilities.columns[entries], offsets, odds, documents, _usual(model), np.diff(offsets)
     )
     kept = found.fitted
-    return Groups(found.groups[kept], offsets_of(kept)[offsets], found.priors[kept], kept[kept])
+    return OpenGroups(found.groups[kept], offsets_of(kept)[offsets], found.priors[kept], kept[kept])
 
 
 def _usual(model: Model) -> int:
@@ -152,14 +152,14 @@ def _for_length(documents: Documents) -> Int64s:
 
 def _groups_of(
     labels: Int32s, offsets: Int64s, odds: Floats, documents: Documents, usual: int, weighed: Int64s
-) -> Groups:
+) -> OpenGroups:
     """From ranked labels and their odds against the first. The first `weighed` of a row share its prior."""
     rows = row_of_each(offsets)
     ranks, extra = np.arange(len(labels)) - offsets[rows], _for_length(documents)[rows]
     fitted = ((odds >= LEAST_ODDS) | (ranks < ALWAYS_FITTED + extra)) & (ranks < usual + extra)
     priors = odds / np.bincount(rows, odds * (ranks < weighed[rows]))[rows]
     order = np.argsort(rows.astype(np.int64) << 32 | labels)
-    return Groups(labels[order], offsets, priors[order], fitted[order])
+    return OpenGroups(labels[order], offsets, priors[order], fitted[order])
 
 
 def _emphasis(counts: Int64s, word_tokens: Int64s, label_documents: Int64s) -> Floats:

@@ -12,8 +12,8 @@ from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads
-from plda_cli.infer.documents import Coverage, Documents, ranges_of
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.matching import Coverage, Documents, ranges_of
 from plda_cli.infer.question import Question
 from plda_cli.infer.unseen import recognised
 

@@ -13,7 +13,7 @@ from plda_cli.core.ranking import kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Combiner, Features, Suggester, Weights
 from plda_cli.infer.agreement import among, label_sets
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.predictions import chosen_labels
 from plda_cli.infer.terms import Described, Terms, keys_of
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from plda_cli.core.arrays import Bools, row_of_each
 from plda_cli.core.corpus import Corpus
-from plda_cli.core.fingerprint import fingerprint
-from plda_cli.core.hashes import document_hashes, shortened
+from plda_cli.core.hashes import document_hashes, fingerprint, shortened
 from plda_cli.core.model import Model
 from plda_cli.core.rows import values_at
 from plda_cli.core.sample import count_pairs
-from plda_cli.infer.documents import Documents, without_unknown
+from plda_cli.infer.matching import Documents, without_unknown
 
 RARE = 20  # tokens; a word with more is hardly ever one document's alone
 

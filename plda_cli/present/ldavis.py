@@ -13,8 +13,8 @@ from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model, Topics
 from plda_cli.core.sample import row_of, transposed
 from plda_cli.formats.streams import open_output
-from plda_cli.infer.documents import ranges_of
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.matching import ranges_of
 
 TRACE = 1e-9  # pyLDAvis divides by each topic's share, so none may be zero throughout
 

@@ -11,7 +11,7 @@ SHOWN = 40
 LEAST_SIMILARITY = 0.15  # below it, related labels far outnumber synonyms
 
 
-class Doubt(NamedTuple):
+class ShownDoubt(NamedTuple):
     row: int
     opening: str
     label: int
@@ -19,14 +19,14 @@ class Doubt(NamedTuple):
     probability: float
 
 
-def doubts_of(survey: Survey) -> list[Doubt]:
+def doubts_of(survey: Survey) -> list[ShownDoubt]:
     """They are about the training documents, so there are none for others."""
     suggester, corpus = survey.model.suggester, survey.corpus
     if suggester is None or not survey.is_training_corpus:
         return []
     rows, uses, labels = numbered(corpus.ids), Counter(corpus.ids), numbered(survey.model.layout.labels)
     return [
-        Doubt(rows[id_], opening_of(corpus, rows[id_]), labels[label], carried, probability)
+        ShownDoubt(rows[id_], opening_of(corpus, rows[id_]), labels[label], carried, probability)
         for id_, label, carried, probability in suggester.doubts
         if uses[id_] == 1
     ][:SHOWN]

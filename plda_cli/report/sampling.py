@@ -3,7 +3,7 @@
 import numpy as np
 
 from plda_cli.core.arrays import Bools, Int64s, offsets_of, row_of_each
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 
 class Shuffle:

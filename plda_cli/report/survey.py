@@ -11,7 +11,7 @@ import numpy as np
 from plda_cli.core.arrays import Bools, Int64s, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
-from plda_cli.core.fingerprint import fingerprint
+from plda_cli.core.hashes import fingerprint
 from plda_cli.core.log import log
 from plda_cli.core.model import Model
 from plda_cli.core.ranking import highest, kept_entries
@@ -19,9 +19,9 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import scoring
 from plda_cli.evaluate.scores import ScoreOptions
-from plda_cli.infer.documents import Coverage, Documents, carried
 from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.groups import Groups, sum_by_group
+from plda_cli.infer.matching import Coverage, Documents, carried
 from plda_cli.infer.question import Question
 from plda_cli.infer.shares import all_shares
 from plda_cli.infer.stream import Inference

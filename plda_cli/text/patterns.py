@@ -45,7 +45,7 @@ def matches_whole(pattern: "regex.Pattern[str]", token: str) -> bool:
         ) from None
 
 
-class Matcher:
+class PatternMatcher:
     def __init__(self, full: Mapping[str, Any]) -> None:
         self._written, self._pattern = full["pattern"], compiled(full["pattern"], full)
         self._orthography, self._lowercase = orthography_of(full), full["lowercase"]
@@ -97,7 +97,7 @@ class Matcher:
 class MatchedPage:
     """Stands in for the kernel's page. Matching holds the GIL, so it is done at once."""
 
-    def __init__(self, matcher: Matcher, finder: wordscan.Finder, texts: Sequence[str]) -> None:
+    def __init__(self, matcher: PatternMatcher, finder: wordscan.Finder, texts: Sequence[str]) -> None:
         self._finder, self._runs = finder, matcher.runs
         self._texts = list(map(matcher.prepared, texts))
         self._forms = [] if self._runs else [matcher.forms(text, row) for row, text in enumerate(self._texts)]

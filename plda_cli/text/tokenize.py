@@ -10,7 +10,7 @@ from plda_cli._kernels import scan, wordscan
 from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.text import cleaning, stoplists, unspaced, words
 from plda_cli.text.orthography import Orthography
-from plda_cli.text.patterns import MatchedPage, Matcher
+from plda_cli.text.patterns import MatchedPage, PatternMatcher
 from plda_cli.text.settings import RULES, completed, has_context
 from plda_cli.text.spelling import Dropped, Speller
 
@@ -31,7 +31,7 @@ class Tokenizer:
         self.settings = dict(settings)
         full = completed(settings)
         self._speller = Speller(full)
-        self._matcher = None if full["pattern"] is None else Matcher(full)
+        self._matcher = None if full["pattern"] is None else PatternMatcher(full)
         self._finder = _finder(
             full["lowercase"] and not Orthography(full["language"]).has_dotless_i, full["clean"]
         )

@@ -18,11 +18,11 @@ from plda_cli.train.consensus import consensus, stability
 from plda_cli.train.cvb0.engine import Cvb0
 from plda_cli.train.cvb0.sample import sample_of, sampled_documents
 from plda_cli.train.cvb0.settling import has_caught_up
-from plda_cli.train.loop import Run
+from plda_cli.train.loop import Run, Watch
 from plda_cli.train.memory import require_memory
+from plda_cli.train.methods import sampler_for
 from plda_cli.train.pldp.searching import Searching
 from plda_cli.train.problem import Problem
-from plda_cli.train.running import Watch, sampler_for
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.sizes import is_sized
 from plda_cli.train.stages import Stages

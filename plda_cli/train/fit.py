@@ -16,8 +16,9 @@ from plda_cli.core.suggester import Doubt
 from plda_cli.core.threads import Threads
 from plda_cli.train.chains import fit_topics
 from plda_cli.train.describe import described
+from plda_cli.train.loop import Watch
+from plda_cli.train.methods import sampler_for
 from plda_cli.train.prepare import Prepared, prepare
-from plda_cli.train.running import Watch, sampler_for
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.settings import Settings
 from plda_cli.train.shares import share_batches

@@ -22,7 +22,10 @@ class Run:
         return self.last is not None and len(self.curve) >= self.last
 
 
-def run_sweeps(sampler: Sampler, run: Run, after_sweep: Callable[[Run], None] = lambda run: None) -> None:
+Watch = Callable[[Run], None]  # called after each sweep
+
+
+def run_sweeps(sampler: Sampler, run: Run, after_sweep: Watch = lambda run: None) -> None:
     settings = sampler.problem.settings
     interval = settings.optimize_interval or sampler.refit_interval
     while not run.finished:

@@ -15,9 +15,9 @@ from plda_cli.formats.mallet.state import topics_for
 from plda_cli.train.fit import begin, model_of
 from plda_cli.train.gibbs.chain import Gibbs
 from plda_cli.train.loop import Run, run_sweeps
+from plda_cli.train.methods import make_sampler
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
-from plda_cli.train.samplers import make_sampler
 from plda_cli.train.settings import LARGEST_PRIOR, SMALLEST_PRIOR, Settings
 from plda_cli.train.states import topics_of
 

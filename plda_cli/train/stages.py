@@ -15,9 +15,8 @@ from plda_cli.core.layout import Layout
 from plda_cli.core.model import Topics
 from plda_cli.core.parameters import spelled
 from plda_cli.core.sparse import SparseRows
-from plda_cli.train.loop import Run, run_sweeps
+from plda_cli.train.loop import Run, Watch, run_sweeps
 from plda_cli.train.problem import Problem
-from plda_cli.train.running import Watch
 from plda_cli.train.sampler import Sampler, State
 
 if TYPE_CHECKING:

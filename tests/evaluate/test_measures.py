@@ -12,8 +12,8 @@ from plda_cli.evaluate.coherence import coherence, word_lists
 from plda_cli.evaluate.scores import ScoreOptions
 from plda_cli.evaluate.scoring import evaluate
 from plda_cli.infer.agreement import label_sets, score_ranking
-from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.topics import top_rows, topic_words
 from tests.models import model_of, random_model
 from tests.support import corpus_of

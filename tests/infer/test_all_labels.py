@@ -5,9 +5,9 @@ from plda_cli.core.arrays import offsets_of
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer import shortlist
 from plda_cli.infer.borrowing import breadth_of
-from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.groups import sum_by_group
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.question import Question
 from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import similar_topics, top_rows, topic_words

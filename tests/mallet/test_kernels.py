@@ -14,7 +14,7 @@ from plda_cli.core.model import COUNT_UNIT, Topics
 from plda_cli.core.sample import sampler_maker
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.mallet.spelling import double
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.sampling import FixedTopics
 from plda_cli.text import mallet
 from plda_cli.text.tokenize import Tokenizer

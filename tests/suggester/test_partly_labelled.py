@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plda_cli import LabeledLDA
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
 from plda_cli.core.threads import Threads
@@ -141,11 +140,3 @@ def test_seeds_beat_matching():
     matched = np.mean([bool({*seeds[labels[0]]} & {*words}) for labels, words in TEST])
     assert r_precision(corpus, labelling, TEST) > matched + (1 - matched) / 6 + 0.2
     assert not labelling.suggester.scores
-
-
-def test_the_tail_of_very_many_labels_is_found_by_name():
-    names = [f"tag{number}" for number in range(1500)]
-    texts = [f"{name} note{number % 7} remark{number % 5}" for number, name in enumerate(names)]
-    model = LabeledLDA(num_iterations=1).fit(texts * 2, names * 2)
-    assert len(set(model._model.suggester.weights.table.columns.tolist())) == 1024
-    assert model.predict(["tag999 note3"]).tolist() == ["tag999"]

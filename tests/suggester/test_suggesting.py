@@ -6,7 +6,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
-from plda_cli import PLDA
+from plda_cli import PLDA, LabeledLDA
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.documents import corpus_of_texts
@@ -200,3 +200,11 @@ def test_the_audit_leads_with_planted_faults():
     assert {doubt.id: doubt.label for doubt in audit if not doubt.carried}.items() >= wrong.items()
     doubts = [abs(doubt.carried - doubt.probability) for doubt in audit]
     assert doubts == sorted(doubts, reverse=True)
+
+
+def test_the_tail_of_very_many_labels_is_found_by_name():
+    names = [f"tag{number}" for number in range(1500)]
+    texts = [f"{name} note{number % 7} remark{number % 5}" for number, name in enumerate(names)]
+    model = LabeledLDA(num_iterations=1).fit(texts * 2, names * 2)
+    assert len(set(model._model.suggester.weights.table.columns.tolist())) == 1024
+    assert model.predict(["tag999 note3"]).tolist() == ["tag999"]

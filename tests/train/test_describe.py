@@ -10,7 +10,7 @@ from plda_cli._kernels import together
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Context
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.documents import Matcher
+from plda_cli.infer.matching import Matcher
 from plda_cli.train.describe import sample, synonyms
 from plda_cli.train.fit import train
 from plda_cli.train.settings import Settings

@@ -10,7 +10,7 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
 from plda_cli.train.fit import begin
 from plda_cli.train.loop import Run, run_sweeps
-from plda_cli.train.samplers import make_sampler
+from plda_cli.train.methods import make_sampler
 from plda_cli.train.settings import METHODS, Settings
 from plda_cli.train.shares import drawn_topics
 from tests.support import planted

@@ -10,8 +10,8 @@ from plda_cli.core.threads import available_cores
 from plda_cli.formats.mallet.corpora import read_imported
 from plda_cli.formats.model import read_model
 from plda_cli.formats.streams import display_name
-from plda_cli.infer.documents import Documents
 from plda_cli.infer.factory import matcher_for
+from plda_cli.infer.matching import Documents
 from plda_cli.infer.sampling import FixedTopics
 from plda_cli.text.settings import differences
 

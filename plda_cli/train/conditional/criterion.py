@@ -22,7 +22,7 @@ MOST_ASCENTS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class GridSearch:
     chosen: Int64s  # each class's place in its grid
     surface: list[list[float]]
     height: float
@@ -85,7 +85,7 @@ class Criterion:
                 break
         return slopes, shifts
 
-    def search(self, evidence: Floats, sizes: list[int], start: Int64s) -> Search:
+    def search(self, evidence: Floats, sizes: list[int], start: Int64s) -> GridSearch:
         """Row i of the evidence has each class at the i-th of its `sizes` values.
 
         The surface has a ridge along which all lambdas move together. Single moves stall on it, and so does
@@ -100,7 +100,7 @@ class Criterion:
                 best = found
         return best
 
-    def _settle(self, evidence: Floats, sizes: list[int], start: Int64s) -> Search:
+    def _settle(self, evidence: Floats, sizes: list[int], start: Int64s) -> GridSearch:
         """The calibration and the grid take turns."""
         chosen, classes = start, np.arange(len(sizes))
         for _ in range(SEARCH_ROUNDS):
@@ -112,7 +112,7 @@ class Criterion:
             chosen = found.chosen
         return found
 
-    def _every_pair(self, logits: Floats, sizes: list[int], start: Int64s) -> Search:
+    def _every_pair(self, logits: Floats, sizes: list[int], start: Int64s) -> GridSearch:
         signs = np.where(self.classes == 0, -1.0, 1.0)[:, None]
         first, second = signs * logits[:, : sizes[0], 0], signs * logits[:, : sizes[1], 1]
         surface = np.array([-np.logaddexp(0, row[:, None] - second).sum(axis=0) for row in first.T]).round(3)
@@ -121,9 +121,9 @@ class Criterion:
             if surface[tuple(start)] == surface.max()
             else divmod(int(surface.argmax()), sizes[1])
         )
-        return Search(np.array(best), surface.tolist(), float(surface[best]))
+        return GridSearch(np.array(best), surface.tolist(), float(surface[best]))
 
-    def _ascend(self, logits: Floats, sizes: list[int], start: Int64s) -> Search:
+    def _ascend(self, logits: Floats, sizes: list[int], start: Int64s) -> GridSearch:
         """Coordinate ascent. Only one term of each document's normaliser changes at a time."""
         chosen, classes = start.copy(), np.arange(len(sizes))
         logits = np.subtract(logits.T, logits.max(axis=(1, 2)), order="C")
@@ -143,7 +143,7 @@ class Criterion:
                 surface.append(heights.tolist())
             if np.array_equal(before, chosen):
                 break
-        return Search(chosen, surface, surface[-1][chosen[-1]])
+        return GridSearch(chosen, surface, surface[-1][chosen[-1]])
 
 
 def _covariance(features: Floats, shares: Floats) -> Floats:

@@ -11,7 +11,7 @@ from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.threads import even_ranges
 from plda_cli.train.conditional import transform
 from plda_cli.train.conditional.chain import Chain
-from plda_cli.train.conditional.criterion import Criterion, Search
+from plda_cli.train.conditional.criterion import Criterion, GridSearch
 from plda_cli.train.priors import tidy
 
 PRIOR_STEP = 2.5  # three searches can then move a prior 15-fold, and finer steps gain nothing
@@ -61,7 +61,7 @@ class Judge:
     def calibrate(self) -> tuple[Calibration, float]:
         return self.criterion.calibrated(self._evidence(self._scorers()))
 
-    def search(self, grids: list[list[float]]) -> Search:
+    def search(self, grids: list[list[float]]) -> GridSearch:
         """One pass per value fills the whole grid, since p(words | class) has only that class's lambda."""
         sizes = [len(grid) for grid in grids]
         trials = np.array([grid + grid[-1:] * (max(sizes) - len(grid)) for grid in grids], float).T

@@ -17,8 +17,7 @@ from plda_cli.train import priors
 from plda_cli.train.assignments import checked_topics, counts_of
 from plda_cli.train.cvb0.counts import Counts
 from plda_cli.train.cvb0.sample import sample_of, sampled_documents
-from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, is_swinging
-from plda_cli.train.cvb0.settling import has_converged as has_converged
+from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, has_converged, is_swinging
 from plda_cli.train.cvb0.shapes import scale_of
 from plda_cli.train.cvb0.tiles import Tiles
 from plda_cli.train.engine import Engine, Relayout

@@ -17,10 +17,10 @@ from plda_cli.core.model import Model
 from plda_cli.core.ranking import ranked_entries, stable_order
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
-from plda_cli.infer.documents import Documents, ranges_of
 from plda_cli.infer.fold_in import FoldIn
+from plda_cli.infer.matching import Documents, ranges_of
 from plda_cli.infer.word_forms import roots_of
-from plda_cli.train.describe.sample import Sample
+from plda_cli.train.describe.sample import Excerpt
 
 PHRASES = 10  # for each topic, as many as its top words
 ROUNDS, LONGEST = 3, 4  # of joining, and words; longer runs are mostly quotations
@@ -37,7 +37,7 @@ class Runs(NamedTuple):
     phrases: Int32s  # runs that are written alike have one number
 
 
-def phrases_of(model: Model, sample: Sample, threads: Threads) -> list[dict[str, int]] | None:
+def phrases_of(model: Model, sample: Excerpt, threads: Threads) -> list[dict[str, int]] | None:
     """With about how often the topic has each. None if the corpus does not say which tokens adjoin."""
     if not sample.links.any():
         return None
@@ -114,7 +114,7 @@ def _scores(runs: Runs, topics: Int32s, documents: Int32s, num_topics: int) -> t
     return SparseRows(offsets, run[kept], scores[kept], len(runs.starts)), uses[kept]
 
 
-def _words(sample: Sample, runs: Runs, chosen: Int32s) -> list[list[tuple[str, str]]]:
+def _words(sample: Excerpt, runs: Runs, chosen: Int32s) -> list[list[tuple[str, str]]]:
     """Each word of these runs, after what joins it to the one before."""
     tokens, offsets = spans(runs.starts[chosen], runs.lengths[chosen]), offsets_of(runs.lengths[chosen])
     links = sample.links[tokens]

@@ -11,7 +11,7 @@ from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.model import Model
 from plda_cli.core.names import numbered, numbers_of
-from plda_cli.infer.documents import Documents, without_unknown
+from plda_cli.infer.matching import Documents, without_unknown
 from plda_cli.text.stem import stems_of
 from plda_cli.train.problem import Problem
 
@@ -23,7 +23,7 @@ GOLDEN = 0.6180339887498949  # its multiples spread evenly over [0, 1), whatever
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Excerpt:
     opened: Documents  # with the labels that they may use
     carried: Documents  # with those that they carry
     spellings: list[str]
@@ -31,7 +31,7 @@ class Sample:
     links: NDArray[np.uint8]  # how each token follows the one before: see core.corpus
 
 
-def shared_sample(model: Model, problem: Problem, carried: Corpus, unstemmed: Corpus | None) -> Sample:
+def shared_sample(model: Model, problem: Problem, carried: Corpus, unstemmed: Corpus | None) -> Excerpt:
     rows, cluster = _chosen_rows(model, problem), problem.cluster
     source = carried if unstemmed is None else unstemmed
     lengths = np.minimum(source.lengths[rows], LONGEST)
@@ -49,7 +49,7 @@ def shared_sample(model: Model, problem: Problem, carried: Corpus, unstemmed: Co
     opened = Documents(*_joined_rows(words, offsets, cluster), *_labels(problem.corpus, rows, cluster))
     labels, label_offsets = _labels(carried, rows, cluster)
     own = replace(opened, labels=labels, label_offsets=label_offsets)
-    return Sample(opened, own, spellings, _joined(written, cluster), _joined(links, cluster))
+    return Excerpt(opened, own, spellings, _joined(written, cluster), _joined(links, cluster))
 
 
 def _chosen_rows(model: Model, problem: Problem) -> Int64s:

@@ -8,7 +8,7 @@ from plda_cli._kernels import together
 from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each, spans
 from plda_cli.core.ranking import kept_entries, rows_of, stable_order
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.documents import Documents
+from plda_cli.infer.matching import Documents
 
 # These bound the work. More documents of a label, or more of their tokens, hardly change its mean.
 MOST_LABELS, MOST_PAIRS = 2_000, 2_000

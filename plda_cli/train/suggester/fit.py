@@ -15,7 +15,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Doubt, Suggester
 from plda_cli.core.threads import Threads
 from plda_cli.infer.agreement import score_ranking
-from plda_cli.infer.documents import ranges_of
+from plda_cli.infer.matching import ranges_of
 from plda_cli.infer.suggestions import FeatureIndex, Suggest
 from plda_cli.infer.terms import Terms
 from plda_cli.train.settings import Settings
@@ -31,7 +31,7 @@ KEPT_DOUBTS = 25  # of each kind, for the report
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedSuggester:
     """A suggester, and what it says of this rank's training documents."""
 
     suggester: Suggester
@@ -72,7 +72,7 @@ class Fitted:
 
 def fit_suggester(
     corpus: Corpus, known: Bools, settings: Settings, threads: Threads, cluster: Cluster
-) -> Fitted | None:
+) -> FittedSuggester | None:
     """None if no document has both a label and a token. `known` marks those whose labels are complete."""
     view = view_of(corpus, settings.stem, cluster)
     terms = Terms.of(corpus, view)
@@ -104,7 +104,9 @@ def fit_suggester(
     bars = bars_of(verdict.probabilities, rows_of(sample.labels, verdict.rows))
     if not settings.seed_words:
         suggester = replace(suggester, doubts=doubts_of([held_out], bars, corpus, cluster, KEPT_DOUBTS))
-    return Fitted(suggester, corpus, terms, held_out, bars, rows[is_own & strangers], threads, cluster)
+    return FittedSuggester(
+        suggester, corpus, terms, held_out, bars, rows[is_own & strangers], threads, cluster
+    )
 
 
 def _scores(study: Study, verdict: Verdict) -> dict[str, float]:

@@ -23,7 +23,7 @@ UNLABELLED_SHARE = 0.25  # of MOST_TOKENS, since each fold learns from these aga
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Examples:
     numbers: Int64s  # of its documents in the whole corpus
     labels: SparseRows  # that they carry
     known: Bools  # whether those are all their labels; the others are to be guessed
@@ -53,7 +53,7 @@ def rarest(labels: SparseRows, counts: Int64s) -> Int64s:
 
 def draw_sample(
     corpus: Corpus, terms: Terms, known: Bools, first: int, cluster: Cluster
-) -> tuple[Sample, Described]:
+) -> tuple[Examples, Described]:
     """`first` is the number of this rank's first document."""
     labels, twins = carried_labels(corpus), twin_keys(corpus, terms.word_keys()[:, 0].astype(np.int64))
     costs = (corpus.lengths + DOCUMENT_TOKENS) * (corpus.lengths > 0)
@@ -66,7 +66,7 @@ def draw_sample(
     own = [column[rows] for column in (known, typical, twins)]
     shares = cluster.each((first + rows, rows_of(labels, rows), terms[rows].described(), *own))
     numbers, carried, parts, *columns = zip(*shares, strict=True)
-    sample = Sample(np.concatenate(numbers), stacked(carried, labels.width), *map(np.concatenate, columns))
+    sample = Examples(np.concatenate(numbers), stacked(carried, labels.width), *map(np.concatenate, columns))
     if len(parts) == 1:
         return sample, parts[0]
     offsets, keys, strengths = zip(*parts, strict=True)
@@ -84,7 +84,7 @@ def _rates_of_rare(labels: SparseRows, costs: Int64s, counts: Int64s, cluster: C
     return np.asarray(rates * min(1, MOST_TOKENS / 2 / max(cost, 1)))
 
 
-def folds_of(sample: Sample, folds: int, seed: int) -> Int64s:
+def folds_of(sample: Examples, folds: int, seed: int) -> Int64s:
     """Each document's fold. Twins share one, and each label is spread over all."""
     counts = np.bincount(sample.labels.columns, minlength=sample.labels.width)
     strata = rarest(sample.labels, counts * len(counts) + np.arange(len(counts)))

@@ -23,7 +23,7 @@ from plda_cli.infer.suggestions import (
     combined,
 )
 from plda_cli.train.suggester.combiner import fit_combiner
-from plda_cli.train.suggester.sample import Sample, folds_of, joined_offsets
+from plda_cli.train.suggester.sample import Examples, folds_of, joined_offsets
 from plda_cli.train.suggester.weights import Lesson, fit_weights
 
 FOLDS = 5
@@ -54,7 +54,7 @@ class Verdict:
 
 class Study:
     def __init__(
-        self, sample: Sample, matrix: Matrix, index: FeatureIndex, seed: int, threads: Threads
+        self, sample: Examples, matrix: Matrix, index: FeatureIndex, seed: int, threads: Threads
     ) -> None:
         self.sample, self._matrix, self._index, self._seed, self._threads = (
             sample,
@@ -72,7 +72,7 @@ class Study:
         self.never_none = bool((sizes > 0).all())
         self._one_each = bool((sizes == 1).all())
 
-    def with_sample(self, sample: Sample) -> "Study":
+    def with_sample(self, sample: Examples) -> "Study":
         """Of the same documents."""
         return Study(sample, self._matrix, self._index, self._seed, self._threads)
 

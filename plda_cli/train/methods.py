@@ -1,10 +1,14 @@
 """Which sampler fits which model. Each is imported only when it is chosen."""
 
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 
+from plda_cli.core.parameters import spelled
+from plda_cli.core.threads import Threads
 from plda_cli.train.cvb0.shapes import has_heavy_alpha
+from plda_cli.train.memory import require_memory
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler
 from plda_cli.train.sizes import is_sized
@@ -38,4 +42,18 @@ def make_sampler(problem: Problem, method: str) -> Sampler:
         return SizedPlda(problem)
     module = "pldp" if can.grows else "conditional" if can.classifies else method
     sampler: Sampler = import_module(f"plda_cli.train.{module}").make_sampler(problem, method)
+    return sampler
+
+
+def sampler_for(problem: Problem, threads: int | None = None) -> Sampler:
+    """Not yet started, and known to fit in memory. Its problem's settings name the chosen method."""
+    settings = problem.settings
+    method = settings.method or default_method(problem)
+    pool = Threads(threads or (problem.cluster.cores() if method == "cvb0" else 1))
+    sampler = make_sampler(replace(problem, settings=replace(settings, method=method), threads=pool), method)
+    sizes = ["topics_per_label", "latent_topics"] if settings.abilities.uses_labels else ["num_topics"]
+    cures = f"use fewer topics ({', '.join(map(spelled, sizes))}) or raise {spelled('min_doc_freq')}"
+    if method == "cvb0" and not settings.abilities.classifies:
+        cures += f", or use {spelled('method', 'gibbs')}"
+    require_memory(sampler.bytes_needed(), cures)
     return sampler
