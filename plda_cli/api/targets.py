@@ -103,7 +103,7 @@ class Classes:
             return replace(predicted, values=np.ones(len(predicted.values), int)).dense()
         entries, offsets = ranked_entries(predicted)
         if self.form == ONE and not is_cut:
-            firsts = np.append(predicted.columns[entries], 0)[offsets[:-1]]
+            firsts = np.append(predicted.columns[entries], np.int32(0))[offsets[:-1]]
             return self.values[np.where(np.diff(offsets), firsts, self._commonest)]
         names = self.values[predicted.columns[entries]].tolist()
         return [names[start:stop] for start, stop in pairwise(offsets.tolist())]
