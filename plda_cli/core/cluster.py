@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
+from plda_cli.core.arrays import Bools
 from plda_cli.core.threads import available_cores
 
 Value = TypeVar("Value")
@@ -24,6 +25,10 @@ class Cluster:
     def each(self, value: Value) -> Iterator[Value]:
         """Every rank's value in turn, on every rank. It must be read to the end."""
         yield value
+
+    def count(self, flags: Bools) -> int:
+        """How many are set, over all ranks."""
+        return sum(self.each(int(flags.sum())))
 
     def collect(self, items: Iterable[Value]) -> Iterator[Value]:
         """On rank 0, every rank's items in turn; elsewhere none. It must be read to the end."""

@@ -60,7 +60,7 @@ def prepare(
     corpus, left_out = _without_closed_documents(corpus, np.diff(open_offsets) == 0, settings, cluster)
     corpus, frequencies = _pruned(corpus, settings, documents, cluster)
     _check_lengths(corpus)
-    if empty := _total(corpus.lengths == 0, cluster) - left_out:
+    if empty := cluster.count(corpus.lengths == 0) - left_out:
         log.info(f"{counted(empty, 'document')} with no token to train on")
 
     opened = replace(corpus, labels=open_labels, label_offsets=open_offsets)
@@ -80,15 +80,11 @@ def prepare(
     return Prepared(problem, corpus, shown_words, *own, int(hashes.sum()), trained, labelling)
 
 
-def _total(flags: Bools, cluster: Cluster) -> int:
-    return sum(cluster.each(int(flags.sum())))
-
-
 def _without_closed_documents(
     corpus: Corpus, unlabelled: Bools, settings: Settings, cluster: Cluster
 ) -> tuple[Corpus, int]:
     """Empties the documents that have no topic open to them, and counts them."""
-    count = _total(unlabelled, cluster) if corpus.label_names else 0
+    count = cluster.count(unlabelled) if corpus.label_names else 0
     if not count:
         return corpus, 0
     if settings.has_latent_topics and not settings.abilities.classifies:

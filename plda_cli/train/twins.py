@@ -6,16 +6,16 @@ import numpy as np
 
 from plda_cli.core.arrays import Int64s, offsets_of
 from plda_cli.core.corpus import Corpus
+from plda_cli.formats.chunks import DOCUMENT_COLUMN
 
-CHUNKS = "document"  # the column that says which document a chunk was cut from
 AT_ONCE = 4096  # documents; their tokens take 16 bytes each meanwhile
 
 
 def twin_keys(corpus: Corpus, word_keys: Int64s) -> Int64s:
     """The same number for twins. A copy has the same words in any order; `word_keys` are their hashes."""
-    if CHUNKS in corpus.columns and all("#" in name for name in corpus.ids[:1]):
+    if DOCUMENT_COLUMN in corpus.columns and all("#" in name for name in corpus.ids[:1]):
         return np.array(
-            [crc32(cell.encode(errors="surrogatepass")) for cell in corpus.columns[CHUNKS]], np.int64
+            [crc32(cell.encode(errors="surrogatepass")) for cell in corpus.columns[DOCUMENT_COLUMN]], np.int64
         )
     sums = np.zeros(len(corpus), np.int64)
     for start in range(0, len(corpus), AT_ONCE):

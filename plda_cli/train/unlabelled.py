@@ -39,7 +39,7 @@ def settle_labels(
         return corpus, Labelling(None, audit=[])
     # With one label, not having it is all that there is to tell it from.
     in_doubt = never_labelled & (settings.unlabeled != "latent" and len(corpus.label_names) > 1)
-    guesses = settings.unlabeled == "guess" and _total(in_doubt, cluster) > 0
+    guesses = settings.unlabeled == "guess" and cluster.count(in_doubt) > 0
     labelling = Labelling(None, audit=[])
     if settings.abilities.suggests and (settings.suggester or guesses or audit):
         from plda_cli.train.suggester.fit import fit_suggester
@@ -51,14 +51,10 @@ def settle_labels(
                 fitted.suggester if settings.suggester else None,
                 fitted.audit(has_own | never_labelled) if audit else None,
             )
-    if settings.unlabeled == "all" and (count := _total(corpus.label_counts == 0, cluster)):
+    if settings.unlabeled == "all" and (count := cluster.count(corpus.label_counts == 0)):
         log.info(f"{counted(count, 'document')} with no label may use every label")
         labelling = replace(labelling, opened=_every_label(corpus))
     return corpus, labelling
-
-
-def _total(flags: Bools, cluster: Cluster) -> int:
-    return sum(cluster.each(int(flags.sum())))
 
 
 def _guessed(
@@ -66,8 +62,8 @@ def _guessed(
 ) -> tuple[Int32s, Int64s]:
     sizes = np.diff(guesses.offsets)
     log.info(
-        f"guessed labels for {_total(sizes > 0, cluster):,} of the"
-        f" {counted(_total(documents, cluster), 'document')} that had none"
+        f"guessed labels for {cluster.count(sizes > 0):,} of the"
+        f" {counted(cluster.count(documents), 'document')} that had none"
     )
     return _filled(corpus, documents, guesses.columns, guesses.offsets[:-1], sizes)
 
