@@ -114,9 +114,9 @@ def check_alike(
             line,
         )
     ours, theirs = DEFAULTS | dict(ours), DEFAULTS | dict(theirs)
-    if ours["rules"] != theirs["rules"]:
+    if (ours["rules"], ours["java_rules"]) != (theirs["rules"], theirs["java_rules"]):
         log.info(
-            f"{name} was tokenised by another version of plda than {other}, so a few of its words differ"
+            f"{name} was tokenised by another version of plda than {other}, so a few of its words may differ"
         )
     elif ours["stopwords"] != theirs["stopwords"]:
         log.warning(

@@ -26,7 +26,7 @@ class TokenizerChoice:
         more_stop_words: Sequence[str] = (),
     ) -> None:
         pattern = options.token_regex
-        if pattern is not None and (problem := pattern_problem(pattern) if pattern else "is empty"):
+        if pattern is not None and (problem := pattern_problem(pattern)):
             raise UsageError(f"{spelled('token_regex')} {problem}")
         self._options = options
         named = options.stopwords

@@ -15,7 +15,7 @@ _TITLE = r"\p{Titlecase_Letter}"
 _GRAPH = r"[^\p{White_Space}\p{Cc}\p{Cs}\p{Cn}]"
 
 # A shorthand's or POSIX class's members: by default, and with the flag U or the prefix Is.
-_POSIX = {
+POSIX = {
     "Alnum": ("a-zA-Z0-9", r"\p{Alphabetic}\p{Nd}"),
     "Alpha": ("a-zA-Z", r"\p{Alphabetic}"),
     "Blank": (r" \t", r"\t\p{Zs}"),
@@ -29,8 +29,8 @@ _POSIX = {
     "Upper": ("A-Z", r"\p{Uppercase}"),
     "XDigit": ("0-9a-fA-F", r"\p{Nd}\p{Hex_Digit}"),
 }
-_POSIX |= {"d": _POSIX["Digit"], "s": _POSIX["Space"], "w": ("a-zA-Z0-9_", r"\w")}
-_JAVA_ONLY = {
+POSIX |= {"d": POSIX["Digit"], "s": POSIX["Space"], "w": ("a-zA-Z0-9_", r"\w")}
+JAVA_ONLY = {
     "h": r"\t\u180e\p{Zs}",
     "v": r"\n-\r\x85\u2028\u2029",
     "all": r"\p{Any}",
@@ -38,8 +38,8 @@ _JAVA_ONLY = {
     "LC": r"\p{Lu}\p{Ll}\p{Lt}",
     "LD": r"\p{L}\p{Nd}",
     "Control": r"\p{Cc}",
-    "Hex_Digit": _POSIX["XDigit"][1],
-    "HexDigit": _POSIX["XDigit"][1],
+    "Hex_Digit": POSIX["XDigit"][1],
+    "HexDigit": POSIX["XDigit"][1],
     "Titlecase": _TITLE,
     "javaAlphabetic": r"\p{Alphabetic}",
     "javaDefined": r"\P{Cn}",
@@ -60,7 +60,7 @@ _JAVA_ONLY = {
 }
 # With the flag i, a class of one case holds every case.
 _CASELESS = dict.fromkeys(["a-z", "A-Z"], "a-zA-Z")
-_CASELESS |= dict.fromkeys([r"\p{Lu}", r"\p{Ll}", r"\p{Lt}"], _JAVA_ONLY["LC"])
+_CASELESS |= dict.fromkeys([r"\p{Lu}", r"\p{Ll}", r"\p{Lt}"], JAVA_ONLY["LC"])
 _CASELESS |= dict.fromkeys([r"\p{Lowercase}", r"\p{Uppercase}", _TITLE], _CASED)
 _CONTROLS = {"a": "\a", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
@@ -81,7 +81,6 @@ _COMMENT = re.compile(rf"(?:[ \t-\r]|#[^{_BREAKS}]*)+")
 
 @cache
 def translated(pattern: str) -> str:
-    """Raises ValueError for the little that Java allows and `regex` cannot do alike."""
     unquoted = _QUOTED.sub(lambda found: found[0] if found[1] is None else _spelled(found[1]), pattern)
     return "(?V1)" + _Translator(unquoted).expression()  # version 1 has Java's nested sets and &&
 
@@ -167,18 +166,17 @@ class _Translator:
         name = found[1] or found[2]
         if found[2] and len(name) == 2 and int(name) > self._groups:  # the second digit is a literal
             name, self._place = name[0], self._place - 1
-        if "i" in self._flags and "u" not in self._flags:
-            raise ValueError("a back reference cannot ignore ASCII case alone; write (?iu) for (?i)")
+        # `regex` cannot ignore ASCII case alone, so here the flag i acts as iu.
         return rf"(?i-f:\g<{name}>)" if "i" in self._flags else rf"\g<{name}>"
 
     def _class(self, found: re.Match[str]) -> str:
         letter = found["letter"] or found["short"]
         written = found["name"] or found["initial"] or letter.lower()
         name = re.sub("^(Is|gc=|general_category=)", "", written)
-        if name in _POSIX:
-            members = _POSIX[name]["U" in self._flags or name != written]
+        if name in POSIX:
+            members = POSIX[name]["U" in self._flags or name != written]
         else:
-            members = _JAVA_ONLY.get(name, rf"\p{{{name}}}")
+            members = JAVA_ONLY.get(name, rf"\p{{{name}}}")
         if "i" in self._flags:
             members = _CASELESS.get(members, members)
         if members == rf"\p{{{name}}}":  # which is faster outside a set
@@ -210,8 +208,6 @@ class _Translator:
         if found["high"]:
             return bytes.fromhex(found["high"] + found["low"]).decode("utf-16-be")
         if digits := found["four"] or found["two"] or found["many"]:
-            if 0xD800 <= int(digits, 16) <= 0xDFFF:
-                raise ValueError(rf"{found[0]} is half of a surrogate pair; write a character as \x{{1F600}}")
             return chr(int(digits, 16))
         if found["octal"] or found["control"]:
             return chr(int(found["octal"], 8) if found["octal"] else ord(found["control"]) ^ 64)

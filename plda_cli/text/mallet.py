@@ -9,7 +9,7 @@ from typing import Any
 from plda_cli._kernels import mallet_text
 from plda_cli.core.log import log
 from plda_cli.text import words
-from plda_cli.text.java_patterns import translated
+from plda_cli.text.settings import JAVA_RULES, compiled_pattern
 
 TOKEN_PATTERN = r"\p{L}[\p{L}\p{P}]+\p{L}"
 
@@ -38,12 +38,14 @@ def settings(
     skip_html: bool = False,
 ) -> dict[str, Any]:
     """For a Tokenizer that finds MALLET's tokens. `phrases` has the `phrase_rules` of each file."""
-    return {
+    stop_patterns = list(stop_patterns)
+    means_the_same_in_all_rules = pattern in _RUNS and not stop_patterns
+    return ({} if means_the_same_in_all_rules else {"java_rules": JAVA_RULES}) | {
         "rules": 1,  # the later ones add only what MALLET does not do
         "pattern": pattern,
         "lowercase": lowercase,
         "mallet": {"skip_header": skip_header, "skip_html": skip_html, "phrases": list(phrases)},
-        "stop_patterns": list(stop_patterns),
+        "stop_patterns": stop_patterns,
         "stopwords": sorted(set(map(words.lowered, stopwords))),
     }
 
@@ -58,7 +60,7 @@ def run_finder(pattern: str) -> mallet_text.RunFinder | None:
     if pattern not in _RUNS:
         return None
     edge, inner, shortest = _RUNS[pattern]
-    is_edge, is_inner = (words.compiled(translated(each)).match for each in (edge, inner))
+    is_edge, is_inner = (compiled_pattern(each, JAVA_RULES).match for each in (edge, inner))
     return mallet_text.RunFinder(is_edge, is_inner, shortest)
 
 
@@ -71,18 +73,6 @@ def phrase_rules(lines: Iterable[str], delete: bool) -> list[list[str]]:
         if phrase.strip():
             rules.append([" ".join(phrase.lower().split()), "_" * target[:1].isdecimal() + target])
     return rules
-
-
-def are_sound(stored: Any) -> bool:
-    """Whether these stored settings are what `Preparer` takes."""
-    match stored:
-        case {"skip_header": bool(), "skip_html": bool(), "phrases": list(files)} if len(stored) == 3:
-            return all(isinstance(rules, list) and all(map(_is_rule, rules)) for rules in files)
-    return False
-
-
-def _is_rule(rule: Any) -> bool:
-    return isinstance(rule, list) and list(map(type, rule)) == [str, str]
 
 
 class Preparer:

@@ -8,8 +8,8 @@ from plda_cli._kernels.scan import Strings
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import log
 from plda_cli.core.parameters import spelled
-from plda_cli.text import java_patterns, mallet, words
-from plda_cli.text.settings import orthography_of
+from plda_cli.text import mallet, words
+from plda_cli.text.settings import compiled_pattern, java_rules_of, orthography_of
 
 if TYPE_CHECKING:
     from array import array
@@ -32,10 +32,6 @@ class SlowPattern(Exception):
         self.row = row
 
 
-def compiled(pattern: str, full: Mapping[str, Any]) -> "regex.Pattern[str]":
-    return words.compiled(pattern if full["mallet"] is None else java_patterns.translated(pattern))
-
-
 def matches_whole(pattern: "regex.Pattern[str]", token: str) -> bool:
     try:
         return pattern.fullmatch(token, timeout=SECONDS) is not None
@@ -47,7 +43,7 @@ def matches_whole(pattern: "regex.Pattern[str]", token: str) -> bool:
 
 class PatternMatcher:
     def __init__(self, full: Mapping[str, Any]) -> None:
-        self._written, self._pattern = full["pattern"], compiled(full["pattern"], full)
+        self._written, self._pattern = full["pattern"], compiled_pattern(full["pattern"], java_rules_of(full))
         self._orthography, self._lowercase = orthography_of(full), full["lowercase"]
         self._preparer = self.runs = None
         if full["mallet"] is not None:

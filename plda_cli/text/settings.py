@@ -1,13 +1,17 @@
 """A tokeniser's settings, which travel with the corpus and the model: see docs/corpus-format.md."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plda_cli.core.errors import PldaError
-from plda_cli.text import java_patterns, mallet, stoplists, words
+from plda_cli.text import stoplists, words
 from plda_cli.text.orthography import Orthography
 
+if TYPE_CHECKING:
+    import regex
+
 RULES = 2  # the first knew no language, cleaning or context
+JAVA_RULES = 2  # the first left the flags of Java's patterns to `regex`
 
 # What a setting is when it is left out.
 DEFAULTS: dict[str, Any] = {
@@ -22,9 +26,10 @@ DEFAULTS: dict[str, Any] = {
     "stopwords": [],
     "negations": [],
     "mallet": None,  # else patterns are Java's, and text is prepared as MALLET does it
+    "java_rules": 1,
     "label_lists": False,
 }
-_DECIDE_NO_TOKEN = {"language_told", "splitter", "negations", "label_lists"}
+_NOT_COMPARED = {"language_told", "splitter", "negations", "java_rules", "label_lists"}
 
 
 def completed(
@@ -32,7 +37,8 @@ def completed(
 ) -> dict[str, Any]:
     """With the defaults filled in. Refuses what is damaged or unknown, naming where it stands."""
     full = DEFAULTS | dict(settings)
-    if full.keys() != DEFAULTS.keys() or full["rules"] not in range(1, RULES + 1):
+    are_rules_known = full["rules"] in range(1, RULES + 1) and full["java_rules"] in range(1, JAVA_RULES + 1)
+    if full.keys() != DEFAULTS.keys() or not are_rules_known:
         raise PldaError(
             "the tokeniser's settings come from a later version of plda; upgrade it", source, line
         )
@@ -41,19 +47,46 @@ def completed(
         isinstance(full["pattern"], str | None)
         and all(isinstance(full[name], bool) for name in ("lowercase", "clean"))
         and full["language"] in list(stoplists.CODES)
-        and (full["mallet"] is None or (full["pattern"] and mallet.are_sound(full["mallet"])))
+        and (full["mallet"] is None or (full["pattern"] and _are_mallets(full["mallet"])))
         and all(isinstance(items, list) and all(isinstance(item, str) for item in items) for items in lists)
     ):
         raise PldaError("the tokeniser's settings are damaged; import the documents again", source, line)
     for pattern in filter(None, [full["pattern"], *full["stop_patterns"]]):
-        if problem := pattern_problem(pattern, java=full["mallet"] is not None):
+        if problem := pattern_problem(pattern, java_rules_of(full)):
             raise PldaError(f"the pattern {pattern!r} {problem}", source, line)
     return full
 
 
-def pattern_problem(pattern: str, java: bool = False) -> str | None:
+def _are_mallets(stored: Any) -> bool:
+    """Whether these are what `mallet.Preparer` takes."""
+    match stored:
+        case {"skip_header": bool(), "skip_html": bool(), "phrases": list(files)} if len(stored) == 3:
+            return all(isinstance(rules, list) and all(map(_is_rule, rules)) for rules in files)
+    return False
+
+
+def _is_rule(rule: Any) -> bool:
+    return isinstance(rule, list) and list(map(type, rule)) == [str, str]
+
+
+def java_rules_of(full: Mapping[str, Any]) -> int | None:
+    return None if full["mallet"] is None else int(full["java_rules"])
+
+
+def compiled_pattern(pattern: str, java_rules: int | None) -> "regex.Pattern[str]":
+    """With `java_rules`, the pattern has Java's syntax."""
+    if java_rules is None:
+        return words.compiled(pattern)
+    from plda_cli.text import first_java_patterns, java_patterns
+
+    return words.compiled((first_java_patterns if java_rules == 1 else java_patterns).translated(pattern))
+
+
+def pattern_problem(pattern: str, java_rules: int | None = None) -> str | None:
+    if not pattern:
+        return "is empty"
     try:
-        words.compiled(java_patterns.translated(pattern) if java else pattern)
+        compiled_pattern(pattern, java_rules)
     except Exception as error:  # besides its own error, regex raises ValueError, KeyError and others
         return f"is not a regular expression: {error}"
     return None
@@ -77,7 +110,7 @@ def differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str
     What plda chose by itself is no difference: the version of its rules, and a language told from the text.
     """
     old, new = DEFAULTS | dict(first), DEFAULTS | dict(second)
-    names = {name for name in {*old, *new} - _DECIDE_NO_TOKEN if old.get(name) != new.get(name)}
+    names = {name for name in {*old, *new} - _NOT_COMPARED if old.get(name) != new.get(name)}
     if not names:
         return []
     old, new = sorted([completed(old), completed(new)], key=lambda full: full["rules"])

@@ -1,11 +1,14 @@
 """Java's patterns find here what they find in Java."""
 
+import json
 from pathlib import Path
 
 import pytest
 import regex
 
+from plda_cli.text import mallet
 from plda_cli.text.java_patterns import translated
+from plda_cli.text.tokenize import Tokenizer
 from tests.mallet.calls import java, needs_mallet, ours
 
 TEXT = (
@@ -24,7 +27,8 @@ PROPERTIES = """
 """
 OTHERS = r"""
     \w+ \W+ \d+ \S+ \s \h \V+ \pL+ \PL+ . .+ (?s).+ (?d).+ ^\w+ (?m)^\w+ \w+$ (?m)\w+$ (?dm)\w+$ \w+\Z \s\z
-    (?<c>a)\k<c> (a)\1 (a)\11 (?iu)(a)\1 \0101 \040\w [\060-\071]+ \e \cA \x41 \x{1D49C} \uD835\uDC9C
+    (?<c>a)\k<c> (a)\1 (a)\11 (?iu)(a)\1 (?i)(a)\1 [^\uD800-\uDFFF]+
+    \0101 \040\w [\060-\071]+ \e \cA \x41 \x{1D49C} \uD835\uDC9C
     [\uD83D\uDE00-\uD83D\uDE4F] \u00e9 (?i)école (?iu)école (?i)[a-z]+ (?iu)[a-z]+ (?i)[^a-z]+ (?i)[à-ÿ]+
     (?iu)[à-ÿ]+ (?iu)straße (?iu)σας (?iu)K (?i)k (?iu)i (?i:a)bc a(?i)a (a(?i)a)|ABC (?i)a(?-i)A (?i)\x61
     \Q(a-b)\E \Q$5 [\Q]^\E] [a-z&&[^aeiou]]+ [\p{L}&&[^\p{Lu}]]+ [^a-z[0-9]]+ []a]+ [^]a]+ [a-]+ [\w-]+
@@ -83,8 +87,41 @@ def test_what_java_has_of_its_own(pattern, text, tokens):
     assert [found[0] for found in regex.finditer(translated(pattern), text)] == tokens
 
 
-@pytest.mark.parametrize(
-    "pattern", [r"[\uD800-\uDBFF]", r"(?i)(a)\1", r"\p{javaUnicodeIdentifierPart}", "[a", "a\\"]
-)
+@pytest.mark.parametrize("pattern", [r"\p{javaUnicodeIdentifierPart}", "[a", "a\\"])
 def test_the_rest_is_refused(pattern):
     assert "--token-regex" in ours(f"import-file --token-regex '{pattern}'", status=2).stderr
+
+
+def stored_by_first_release(pattern, stop_patterns=()):
+    settings = mallet.settings(lowercase=False)
+    assert "java_rules" not in settings
+    return settings | {"pattern": pattern, "stop_patterns": list(stop_patterns)}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "tokens"),  # the tokens are those that 1.0.0 found
+    [
+        (r"[^\s\uD800-\uDFFF]+", "a😀 b", ["a😀", "b"]),
+        (r"(?i)(\p{L})\1", "aA éÉ ab", ["aA", "éÉ"]),
+        (r"(?i)[a-zé]+", "CAFÉ", ["CAFÉ"]),
+        (r"(?i)strasse", "Straße", ["Straße"]),
+        (r"(?P<c>a)(?P=c)", "aa", ["aa"]),
+        (r"\mb\w+", "ab ba", ["ba"]),
+        (r"(?#words)[a-z]+", "ab", ["ab"]),
+        (r"\w+|(?U)-", "déjà", ["déjà"]),
+        (r"a.", "a\x85", ["a\x85"]),
+    ],
+)
+def test_patterns_stored_by_the_first_release_keep_their_meaning(pattern, text, tokens):
+    assert Tokenizer(stored_by_first_release(pattern)).tokens(text) == tokens
+    stopped = Tokenizer(stored_by_first_release(r"\S+", [pattern]))
+    assert stopped.tokens(" ".join(tokens)) == []
+
+
+def test_a_first_release_pipe_tokenises_as_it_did():
+    header = json.dumps({"columns": []} | stored_by_first_release("(?i)[a-zé]+"))
+    Path("old").write_text(f"#plda-corpus 1 {header}\nd\tx\tCAFÉ\n#plda-end\n")
+    Path("text").write_text("d x CAFÉ\n")
+    ours("import-file --input text --use-pipe-from old --output piped")
+    ours("import-file --input text --preserve-case --token-regex '(?i)[a-zé]+' --output new")
+    assert [Path(name).read_text().split()[-2] for name in ("piped", "new")] == ["CAFÉ", "CAF"]

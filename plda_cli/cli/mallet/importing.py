@@ -20,7 +20,7 @@ from plda_cli.formats.records import Notes, Record, Source
 from plda_cli.formats.streams import check_outputs, open_input
 from plda_cli.formats.tokenizers import read_word_list
 from plda_cli.text import mallet
-from plda_cli.text.settings import differences, pattern_problem
+from plda_cli.text.settings import JAVA_RULES, differences, pattern_problem
 
 UNSUPPORTED = {"keep-sequence-bigrams": "false", "print-output": "false"}
 _WORD_FILES = ("stoplist_file", "extra_stopwords", "stop_pattern_file")
@@ -28,7 +28,7 @@ _PHRASE_FILES = ("replacement_files", "deletion_files")
 
 
 def check_pattern(_context: object, _parameter: object, pattern: str) -> str:
-    if problem := pattern_problem(pattern, java=True) if pattern else "is empty":
+    if problem := pattern_problem(pattern, JAVA_RULES):
         raise click.BadParameter(f"it {problem}")
     return pattern
 
@@ -115,7 +115,7 @@ def _tokenizer(options: dict[str, Any]) -> dict[str, Any]:
         stopwords += read_word_list(path, options["encoding"] if path == options["stoplist_file"] else None)
     stop_patterns = _lines(options["stop_pattern_file"]) if options["stop_pattern_file"] else []
     for number, pattern in enumerate(stop_patterns, 1):
-        if problem := pattern_problem(pattern, java=True):
+        if pattern and (problem := pattern_problem(pattern, JAVA_RULES)):
             raise PldaError(f"this {problem}", options["stop_pattern_file"], number)
     return mallet.settings(
         pattern=options["token_regex"],

@@ -17,8 +17,7 @@ from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.folders import files_under, read_text
 from plda_cli.formats.records import Notes, Record, Source, shown
 from plda_cli.formats.streams import begins_with, display_name, open_input
-from plda_cli.text.java_patterns import translated
-from plda_cli.text.words import compiled
+from plda_cli.text.settings import JAVA_RULES, compiled_pattern
 
 SOURCE = "source"  # the kept column that holds a document's file
 JAVA_MAGIC = b"\xac\xed\x00\x05"
@@ -33,7 +32,7 @@ def line_records(
     path: str, encoding: str, pattern: str, groups: tuple[int, int, int], label_lists: bool
 ) -> Iterator[Record]:
     """`groups` are the pattern's groups of name, label and text. 0 stands for none."""
-    layout = compiled(translated(f"(?s){pattern}"))
+    layout = compiled_pattern(f"(?s){pattern}", JAVA_RULES)
     if max(groups) > layout.groups:
         raise UsageError(f"--line-regex has no group {max(groups)}; set --name, --label and --data to fit it")
     source, (name, label, data) = display_name(path), groups

@@ -18,7 +18,7 @@ from plda_cli.formats.records import shown
 from plda_cli.formats.streams import display_name, open_input, open_output
 from plda_cli.formats.tables import pieces
 from plda_cli.text import mallet
-from plda_cli.text.settings import pattern_problem
+from plda_cli.text.settings import JAVA_RULES, pattern_problem
 from plda_cli.text.vocabulary import numbers_in
 from plda_cli.text.words import compiled
 
@@ -135,7 +135,7 @@ def topics_for(corpus: Corpus, state: Sample, name: str) -> Int32s:
 
 def tokenizer_for(words: list[str], pattern: str | None, preserve_case: bool) -> dict[str, Any]:
     """Settings for a model of a state's words. MALLET's default pattern is assumed only if it fits them."""
-    if pattern is not None and (problem := pattern_problem(pattern, java=True) if pattern else "is empty"):
+    if pattern is not None and (problem := pattern_problem(pattern, JAVA_RULES)):
         raise UsageError(f"--token-regex {problem}")
     if pattern is None and (odd := next(filterfalse(compiled(mallet.TOKEN_PATTERN).fullmatch, words), None)):
         raise UsageError(
