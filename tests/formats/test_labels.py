@@ -71,10 +71,12 @@ WHOLE = [
     "R&amp;D/Sales/Q&amp;A",
     "[deleted]/<unk>/garden",
     "bug/good first issue/help wanted/question",
+    "machine learning/deep learning/learning",
+    "to read/fiction/historical fiction/historical/science fiction/science/books to buy",
 ]
 
 
-@pytest.mark.parametrize("name", ["label", "labels"])
+@pytest.mark.parametrize("name", ["label", "labels", "tags"])
 @pytest.mark.parametrize("cells", WHOLE)
 def test_names_stay_whole(cells, name):
     assert split_labels(cells.split("/"), name=name) == [[cell] for cell in cells.split("/")]
@@ -122,6 +124,7 @@ def test_a_label_may_hold_another_mark(cells, separator):
         ("tags", "garden; soil/baking, food/garden/food"),
         ("tags", "garden;soil/baking|food/sky"),
         ("label", "garden soil/garden/baking food/food"),
+        ("tags", "deep learning/learning/computer vision/vision"),
         ("genre", "Science/Fiction/Science Fiction/Romance"),
         ("label", "garden, soil/sky/baking, food"),
     ],

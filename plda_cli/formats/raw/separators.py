@@ -21,7 +21,18 @@ _BETWEEN_COMMAS = re.compile(r'\s*+"(?:[^"\\]|\\.)*+"\s*+(?=,|\Z)|(?:\([^()]*+\)
 _ENTITY = re.compile(r"&#?\w+;")
 _TAG_LIKE = re.compile(r"[#@]\w|__|[a-z0-9]\w*[-_.:/]\w")
 _NAME_WITH_COMMAS = re.compile(r", [^,]*(&|\band\b)[^,]*\Z|, (inc|ltd|jr|d\.c|etc)\b")
-_JOINERS = frozenset("& + - – / > and or of the for in on to with no non not very und et de y e".split())  # noqa: SIM905
+_GRAMMAR = {"&", "and", "of", "the", "for", "in", "to", "with", "und"}
+_JOINERS = _GRAMMAR | {
+    *"+-–/>ye",
+    "or",
+    "on",
+    "no",
+    "non",
+    "not",
+    "very",
+    "et",
+    "de",
+}  # these may be codes too
 # What it counts for that a piece is in several cells, and that it is first in one and later in another.
 _RECURS, _MOVES = 0.35, 0.8
 
@@ -135,6 +146,8 @@ def _spaces_separate(cells: Collection[str], spaced: list[str], known: Collectio
     if len(lists) > 2 * len({word for words in lists for word in words}):
         return True  # too many ways to combine so few words
     freedom, is_capitalised = _freedom(cells, SPACE, known), _are_capitalised(spaced)
+    if _are_phrases(lists, freedom):
+        return False
 
     def share_of(words: list[str]) -> float:
         joiners = sum(word in _JOINERS and freedom[word] < 1 for word in words)
@@ -158,9 +171,23 @@ def _spaces_separate(cells: Collection[str], spaced: list[str], known: Collectio
     # `Science Fiction` beside `Science` and `Fiction` is too little to go by.
     if share >= 0.75 and (hints.is_plural or not is_capitalised or len(spaced) > 1):
         return True
-    if share >= 0.45 and hints.is_plural and not is_capitalised:
+    # A last word that also stands alone, as `learning` beside `deep learning`, is too little as well.
+    others_are_free = any(freedom[word] or _TAG_LIKE.match(word) for words in lists for word in words[:-1])
+    if share >= 0.45 and hints.is_plural and not is_capitalised and others_are_free:
         return True
     raise MixedEvidence(spaced[shares.index(max(shares))], SPACE, NONE)
+
+
+def _are_phrases(lists: list[list[str]], freedom: Mapping[str, float]) -> bool:
+    """Whether the words are bound by grammar, as in `history of art`, or qualify a shared last word."""
+    if 5 * sum(any(map(_TAG_LIKE.match, words)) for words in lists) > len(lists):
+        return False
+    grammar = {word for word in _GRAMMAR if freedom.get(word) != 1}
+    if 20 * sum(not grammar.isdisjoint(words) for words in lists) > len(lists):
+        return True
+    heads = Counter(words[-1] for words in lists)
+    are_qualified = all(len(words) <= 3 and not any(map(freedom.get, words[:-1])) for words in lists)
+    return are_qualified and max(heads.values()) > 1 and not any(map(str.isdigit, heads))
 
 
 def _mean(shares: Sequence[float]) -> float:
