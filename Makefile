@@ -4,6 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 KERNELS := $(wildcard csrc/*.* csrc/*/*.*) setup.py
 DEMO := build/demo
+EXTRAS := $(addprefix $(VENV)/with-,report parquet workbooks)
 export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test lint mallet sanitize package bench experiments reference clean
@@ -25,7 +26,7 @@ $(VENV)/with-%: $(VENV)/installed
 	$(BIN)/pip install --quiet --requirement $@.txt
 	@touch $@
 
-demo: $(VENV)/built $(VENV)/with-report
+demo: $(VENV)/built $(EXTRAS)
 	mkdir -p $(DEMO)
 	$(BIN)/plda import -i sample_data/train.tsv -o $(DEMO)/train.corpus
 	$(BIN)/plda train -i $(DEMO)/train.corpus --stem english --topics-per-label 3 --latent-topics 2 -o $(DEMO)/sample.model
@@ -35,10 +36,10 @@ demo: $(VENV)/built $(VENV)/with-report
 	$(BIN)/plda report -m $(DEMO)/sample.model -i sample_data/train.tsv -o $(DEMO)/report.html
 	@echo "Open $(DEMO)/report.html in a browser."
 
-test: $(VENV)/built $(VENV)/with-report $(VENV)/with-mpi $(VENV)/with-test
+test: $(VENV)/built $(EXTRAS) $(VENV)/with-mpi $(VENV)/with-test
 	$(BIN)/pytest --numprocesses auto
 
-lint: $(VENV)/with-lint $(VENV)/with-report $(VENV)/with-mpi
+lint: $(VENV)/with-lint $(EXTRAS) $(VENV)/with-mpi
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint $(filter %.pyx %.pxd %.pxi,$(KERNELS))
@@ -54,7 +55,7 @@ build/mallet/bin/mallet:
 # The kernels' tests again, on a copy built with bounds checks and the sanitizers (GCC on Linux).
 # Every test takes part unless it is listed here, as one whose time goes to other programs.
 UNSANITIZED := cli report test_docs.py mallet/test_against_mallet.py mallet/test_wrappers.py
-sanitize: $(VENV)/with-report $(VENV)/with-test
+sanitize: $(EXTRAS) $(VENV)/with-test
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	tar -c --exclude '*.so' benchmarks csrc plda_cli tests sample_data setup.py pyproject.toml README.md LICENSE \
 		| tar -x -C build/sanitize
@@ -69,17 +70,17 @@ package: $(VENV)/installed
 	$(BIN)/pip install --quiet build
 	$(BIN)/python -m build --outdir build/package > /dev/null
 	$(PYTHON) -m venv build/package/venv
-	build/package/venv/bin/pip install --quiet "$$(ls build/package/*.whl)[report]"
+	build/package/venv/bin/pip install --quiet "$$(ls build/package/*.whl)[report,parquet,workbooks]"
 	cd build/package && unset PYTHONPATH && venv/bin/plda train -i ../../sample_data/train.tsv -o model \
 		&& venv/bin/plda evaluate -m model -i ../../sample_data/test.tsv \
 		&& venv/bin/plda report -m model -i ../../sample_data/test.tsv -o report.html
 
 # `make bench BENCH=scale` runs another of the modules in benchmarks/.
 BENCH ?= training
-bench: $(VENV)/built $(VENV)/with-bench $(VENV)/with-mpi
+bench: $(VENV)/built $(EXTRAS) $(VENV)/with-bench $(VENV)/with-mpi
 	$(BIN)/python -m benchmarks.$(BENCH)
 
-experiments: $(VENV)/built $(VENV)/with-report $(VENV)/with-bench
+experiments: $(VENV)/built $(EXTRAS) $(VENV)/with-bench
 	$(MAKE) -C benchmarks/experiments PLDA=$(BIN)/plda PYTHON=$(BIN)/python
 
 reference: $(VENV)/built $(VENV)/with-test

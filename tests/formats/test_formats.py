@@ -5,17 +5,20 @@ import gzip
 import io
 import json
 import pickle
+import sys
 import zipfile
 
 import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-from arro3.core import Array, DataType, Field, Table
-from arro3.io import write_parquet
+from pyarrow.parquet import write_table
 
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from tests.formats.reading import read_rows, saved
+from tests.support import INPUTS
 
 ROWS = [("d1", ["home garden", "soil"], ["warm", "beds"]), ("d2", [], ["night", "train"])]
 NUMBERED = [("1", *ROWS[0][1:]), ("2", *ROWS[1][1:])]
@@ -121,6 +124,31 @@ def test_a_merged_label_is_each_rows(read):
     assert [row[1] for row in read(as_bytes(book))] == [["aa"], ["aa"], []]
 
 
+@pytest.mark.parametrize("name", ["merged.xls", "merged.ods"])
+def test_other_kinds_of_workbook(name):
+    """Each has a title, a hidden sheet, a date, and a label that spans two rows."""
+    path = INPUTS / name
+    assert read_rows(path) == [
+        ("7", ["home garden", "soil"], ["warm", "café"]),
+        ("8", ["soil"], ["sea"]),
+        ("9", ["soil"], ["air"]),
+        ("10", [], ["salt"]),
+    ]
+    assert read_corpus([path], ReadOptions(keep_column="day")).columns["day"][0] == "2020-03-01"
+
+
+@pytest.mark.parametrize(
+    ("module", "start", "package"),
+    [("pyarrow", b"PAR1\x15", "pyarrow"), ("python_calamine", b"PK\x03\x04", "python-calamine")],
+)
+def test_a_missing_extra_is_named(read, monkeypatch, module, start, package):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(PldaError, match=f"extra: pip install {package}$"):
+        read(start)
+    with pytest.raises(PldaError, match="Word file"):
+        read(zipped("word/document.xml"), "a.docx")
+
+
 def test_sheets(read):
     book = workbook(
         about=[["Made in May"]], counts=[["tag", "n"], ["soil", 1]], notes=SHEET, old=SHEET, blank=[]
@@ -135,21 +163,15 @@ def test_sheets(read):
 
 
 def parquet(labels, metadata=None):
-    columns = {name: Array(list(FRAME[name]), DataType.string()) for name in ("id", "text")}
     stream = io.BytesIO()
-    write_parquet(Table.from_pydict(columns | {"labels": labels}, metadata=metadata), stream)
+    columns = {"id": list(FRAME.id), "text": list(FRAME.text), "labels": labels}
+    columns["time"] = pa.array([1, 2], pa.timestamp("ns"))
+    write_table(pa.table(columns, metadata=metadata), stream)
     return stream.getvalue()
 
 
-def lists_of(kind, lists):
-    from arro3.core import list_array
-
-    offsets = Array([0, len(lists[0]), len(lists[0]) + len(lists[1])], DataType.int32())
-    return list_array(offsets, Array(lists[0] + lists[1], kind), type=DataType.list(Field("item", kind)))
-
-
 def test_parquet(read, tmp_path):
-    content = parquet(lists_of(DataType.string(), list(FRAME.tags)))
+    content = parquet(list(FRAME.tags))
     assert read(content) == read(gzip.compress(content), "docs.gz") == ROWS
     with pytest.raises(PldaError, match="cut short"):
         read(content[:-9])
@@ -158,14 +180,28 @@ def test_parquet(read, tmp_path):
     assert read_rows(tmp_path / "parts") == ROWS * 2
 
 
+def test_damaged_parquet_gets_only_our_message(read, capfd):
+    stream = io.BytesIO()
+    pl.DataFrame(OBJECTS).write_parquet(stream)
+    content, messages = stream.getvalue(), []
+    for place in range(5, len(content) - 4, 7):
+        try:
+            read(content[:place] + b"\x7f" + content[place + 1 :])
+        except PldaError as error:
+            messages.append(str(error))
+    assert any("cannot be read as Parquet" in message for message in messages)
+    assert not any("\n" in message for message in messages)
+    assert "panic" not in capfd.readouterr().err
+
+
 def test_parquet_with_names_of_classes(read):
     names = {"_type": "ClassLabel", "names": ["soil", "home garden"]}
 
     def described(feature):
         return {"huggingface": json.dumps({"info": {"features": {"labels": feature}}})}
 
-    assert read(parquet(lists_of(DataType.int64(), [[1, 0], []]), described({"feature": names}))) == ROWS
-    single = read(parquet(Array([1, -1], DataType.int64()), described(names)))
+    assert read(parquet([[1, 0], []], described({"feature": names}))) == ROWS
+    single = read(parquet([1, -1], described(names)))
     assert [row[1] for row in single] == [["home garden"], []]
 
 

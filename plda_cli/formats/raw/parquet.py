@@ -1,50 +1,57 @@
-"""Parquet, through arro3."""
+"""Parquet, through pyarrow."""
 
+import io
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from arro3.io import read_parquet
-
 from plda_cli.core.errors import PldaError
+from plda_cli.formats.raw.extras import require_extra
 from plda_cli.formats.raw.table import Columns, Row, Table
 from plda_cli.formats.raw.values import Name, tidy_values
 
+_ROWS_AT_ONCE, _BUFFER = 1024, 1 << 20
 
-def parquet_table(stream: BinaryIO, path: str | None, source: str) -> Table:
-    """With no `path` from which to read parts, the file is held whole, since its index comes last."""
-    content = b"" if path else stream.read()
-    if path:
-        stream.seek(-4, os.SEEK_END)
-    if (content[-4:] or stream.read()) != b"PAR1":
+
+def parquet_table(stream: BinaryIO, source: str) -> Table:
+    """A pipe's content is held whole, since the index comes last."""
+    require_extra("parquet", "pyarrow", source)
+    from pyarrow.parquet import ParquetFile
+
+    stream = stream if stream.seekable() else io.BytesIO(stream.read())
+    stream.seek(-4, io.SEEK_END)
+    if stream.read() != b"PAR1":
         raise PldaError("is a Parquet file that was cut short; copy it again", source)
     with _damage(source):
-        batches = read_parquet(path or content)
-        names = batches.schema.names
-        classes = _class_names(batches.schema.metadata.get(b"huggingface", b"{}"))
+        file = ParquetFile(stream, buffer_size=_BUFFER, pre_buffer=False, page_checksum_verification=True)
+        names = file.schema_arrow.names
+        classes = _class_names((file.schema_arrow.metadata or {}).get(b"huggingface", b"{}"))
     wanted = set(range(len(names)))
 
     def rows() -> Iterator[Row]:
-        while True:
-            with _damage(source):
-                if (batch := next(batches, None)) is None:
-                    return
-                columns: list[Any] = [
-                    batch.column(place).to_pylist() if place in wanted else [None] * batch.num_rows
-                    for place in range(len(names))
+        with _damage(source):
+            for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+                columns = [
+                    _values(column, classes.get(names[place])) if place in wanted else [None] * len(column)
+                    for place, column in enumerate(batch.columns)
                 ]
-            for place in wanted:
-                if names[place] in classes:
-                    columns[place] = _named(columns[place], classes[names[place]])
-            yield from ((None, list(cells)) for cells in zip(*columns, strict=True))
+                yield from ((None, list(cells)) for cells in zip(*columns, strict=True))
 
     def tidy(table: Table, rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
         wanted.intersection_update(columns.used)
         return tidy_values(table, rows, columns)
 
     return Table(source, "Parquet", names, rows(), tidy)
+
+
+def _values(column: Any, classes: dict[int, Name] | None) -> list[Any]:
+    import pyarrow
+
+    if pyarrow.types.is_timestamp(column.type) and column.type.unit == "ns":  # Python's have no nanoseconds
+        column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    values: list[Any] = column.to_pylist()
+    return _named(values, classes) if classes else values
 
 
 def _class_names(metadata: bytes) -> dict[str, dict[int, Name]]:
@@ -67,10 +74,8 @@ def _named(numbers: list[Any], names: dict[int, Name]) -> list[Any]:
 def _damage(source: str) -> Iterator[None]:
     try:
         yield
-    except BaseException as error:
-        # Rust's panics are no Exception.
-        if isinstance(error, MemoryError) or not (
-            isinstance(error, Exception) or "Panic" in type(error).__name__
-        ):
-            raise
-        raise PldaError(f"cannot be read as Parquet ({error}); write it again", source) from error
+    except MemoryError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise PldaError(f"cannot be read as Parquet ({cause}); write it again", source) from error

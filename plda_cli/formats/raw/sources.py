@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import BinaryIO
 
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
@@ -18,14 +17,7 @@ from plda_cli.formats.raw.plain import FASTTEXT_LABEL, fasttext_records, mallet_
 from plda_cli.formats.raw.table import Table
 from plda_cli.formats.records import Notes, Record, Source
 from plda_cli.formats.signatures import OLD_OFFICE, PARQUET, ZIP, text_problem
-from plda_cli.formats.streams import (
-    Path,
-    begins_with,
-    compression_of,
-    display_name,
-    format_suffix,
-    open_input,
-)
+from plda_cli.formats.streams import Path, begins_with, display_name, format_suffix, open_input
 
 _HEAD_LINES, _HEAD_CHARACTERS = 2000, 1_000_000
 _PREAMBLE = r"((?>%.*|\w+:.*|[^\t,;|\n]*)\n)*?"  # lines that no table would begin with
@@ -90,18 +82,13 @@ def _sources(path: Path, name: str, options: ReadOptions, notes: Notes) -> Itera
             yield corpus_in(stream, name)
             return
         if begins_with(stream, PARQUET):
-            yield from _planned([_parquet_table(stream, path, name)], _keeping_needed(options), notes)
+            from plda_cli.formats.raw.parquet import parquet_table
+
+            yield from _planned([parquet_table(stream, name)], _keeping_needed(options), notes)
             return
         lines = read_lines(stream, name, options.encoding)
         if head := _head(lines):
             yield from _text_sources(head, lines, name, format_suffix(path), options, notes)
-
-
-def _parquet_table(stream: BinaryIO, path: Path, name: str) -> Table:
-    from plda_cli.formats.raw.parquet import parquet_table
-
-    is_stored = path != "-" and os.path.isfile(path) and not compression_of(path)
-    return parquet_table(stream, os.fspath(path) if is_stored else None, name)
 
 
 def _head(lines: Iterator[str]) -> list[str]:

@@ -4,37 +4,51 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from typing import TYPE_CHECKING
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.options import ReadOptions
+from plda_cli.formats.raw.extras import require_extra
 from plda_cli.formats.raw.grids import grid_table, sample, usual_width
 from plda_cli.formats.raw.headers import SAMPLE_ROWS, find_header
+from plda_cli.formats.raw.merged_cells import Range, merged_ranges
 from plda_cli.formats.raw.plan import NoText, Planner
 from plda_cli.formats.raw.table import Row, Table
 from plda_cli.formats.raw.values import string
 from plda_cli.formats.records import Notes, advised, listed, shown
 from plda_cli.formats.signatures import binary_problem
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 
 def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: Notes) -> Iterator[Table]:
     """The sheets that the options name, or else the only one that holds documents."""
+    problem = str(binary_problem(content, source))
+    if not problem.startswith(("is a workbook", "is a zip", "is an Office")):  # its name tells what it is
+        raise PldaError(problem, source)
+    require_extra("workbooks", "python_calamine", source)
+    from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in options.sheet:
             if name not in book.sheet_names:
                 choices = f"{spelled('sheet')} one of {listed(book.sheet_names, 40)}"
                 raise PldaError(f"has no sheet {shown(name)}; give {choices}", source)
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        has_merges = b"opendocument" not in content[:100]  # of which calamine cannot tell
+        visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        is_open_document = b"opendocument" in content[:100]
         chosen = dict.fromkeys(options.sheet) or visible
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in chosen]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=not is_open_document) for name in chosen]
+        ranges = (
+            merged_ranges(content) if is_open_document else {s.name: s.merged_cell_ranges for s in sheets}
+        )
     except PasswordError as error:
         raise PldaError("is a workbook with a password; save it without one", source) from error
-    except CalamineError as error:
-        problem = str(binary_problem(content, source))
+    except (PldaError, MemoryError):
+        raise
+    except Exception as error:
         if problem.startswith("is a workbook"):
             problem = f"is a damaged workbook ({error}); copy it again, or save it as CSV"
         raise PldaError(problem, source) from error
@@ -50,10 +64,10 @@ def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: No
         sheets = with_text or [max(sheets, key=lambda sheet: sheet.height)]
     for sheet in sheets:
         name = f"{source}, sheet {shown(sheet.name)}" if len(book.sheet_names) > 1 else source
-        yield _table(sheet, name, options, notes, _merged(sheet) if has_merges else {})
+        yield _table(sheet, name, options, notes, _merged(sheet, ranges.get(sheet.name, [])))
 
 
-def _has_text(sheet: CalamineSheet, options: ReadOptions) -> bool:
+def _has_text(sheet: "CalamineSheet", options: ReadOptions) -> bool:
     try:
         table = _table(sheet, "", options, Notes(), {})
         rows = list(islice(table.rows, SAMPLE_ROWS))
@@ -63,16 +77,16 @@ def _has_text(sheet: CalamineSheet, options: ReadOptions) -> bool:
     return bool(rows)
 
 
-def _merged(sheet: CalamineSheet) -> dict[int, list[int]]:
+def _merged(sheet: "CalamineSheet", ranges: list[Range]) -> dict[int, list[int]]:
     """For each row, the columns in which its cell is merged with the one above."""
     merged: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom, sheet.total_height) + 1):
             merged.setdefault(row, []).append(left - (sheet.start or (0, 0))[1])
     return merged
 
 
-def _rows(sheet: CalamineSheet, merged: dict[int, list[int]]) -> Iterator[Row]:
+def _rows(sheet: "CalamineSheet", merged: dict[int, list[int]]) -> Iterator[Row]:
     above: list[str] = []
     for number, values in enumerate(sheet.iter_rows()):
         cells = [value if type(value) is str else string(value) for value in values]
@@ -83,7 +97,7 @@ def _rows(sheet: CalamineSheet, merged: dict[int, list[int]]) -> Iterator[Row]:
 
 
 def _table(
-    sheet: CalamineSheet, source: str, options: ReadOptions, notes: Notes, merged: dict[int, list[int]]
+    sheet: "CalamineSheet", source: str, options: ReadOptions, notes: Notes, merged: dict[int, list[int]]
 ) -> Table:
     rows = _rows(sheet, merged)
     head = list(islice(rows, 20 * SAMPLE_ROWS))
