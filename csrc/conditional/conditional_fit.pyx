@@ -87,7 +87,7 @@ cdef inline ints shared_units(ints shared, floats per_share) noexcept nogil:
     return rounded(to_floats(shared) * per_share)
 
 
-cdef class Counts:
+cdef class ChainCounts:
     """The word counts and topic totals that some shares or assignments add up to."""
 
     cdef Placed placed
@@ -148,7 +148,7 @@ cdef class Counts:
                         token += 1
 
 
-cdef inline void move_token(Counts counts, i64 document, i64 entry, i32 way, i32 units) noexcept nogil:
+cdef inline void move_token(ChainCounts counts, i64 document, i64 entry, i32 way, i32 units) noexcept nogil:
     cdef i64 k = topic_of(way), line = counts.placed.own_line[entry]
     cdef i64 group = counts.placed.classes[document]
     if part_of(way) == SHARED:

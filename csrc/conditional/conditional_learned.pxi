@@ -9,7 +9,7 @@ cdef class Mixer:
     Values by class and component lie in `size` lines: block by block, a line for each component.
     """
 
-    cdef Table table
+    cdef ClassTable table
     cdef const float[:, :, ::1] transform  # [topics, size, 8]
     cdef float[:, :, ::1] gradient  # likewise
     cdef const i64[::1] words, slots  # the distinct words, and each entry's place among them
@@ -20,7 +20,7 @@ cdef class Mixer:
     cdef float beta
     cdef i64 size, label
 
-    def __init__(self, Table table, words, double beta, transform):
+    def __init__(self, ClassTable table, words, double beta, transform):
         self.table, self.transform, self.beta, self.size = table, transform, beta, transform.shape[1]
         self.words, self.slots = np.unique(words.astype(np.int64), return_inverse=True)
         totals = np.asarray(table.totals)[table.topic_places] + table.dense_row.shape[0] * beta
@@ -82,7 +82,7 @@ cdef class Mixer:
         memset(&self.pull[0, 0], 0, self.size * LANES * sizeof(float))
 
     def end_gradient(self):
-        cdef Table table = self.table
+        cdef ClassTable table = self.table
         cdef i64 slot, topic, at
         with nogil:
             for slot in range(self.words.shape[0]):

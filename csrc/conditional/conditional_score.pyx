@@ -87,7 +87,7 @@ cdef class ClassReader:
     [topics, blocks * components, 8]. With `classes` and `held`, a document's own counts are taken out first.
     """
 
-    cdef Table table
+    cdef ClassTable table
     cdef const i64[::1] offsets
     cdef const i32[::1] words, repeats, classes
     cdef const float[::1] weights
@@ -98,7 +98,7 @@ cdef class ClassReader:
     cdef float alpha, beta
     cdef i64 blocks
 
-    def __init__(self, Table table, entries, alpha, beta, lambdas, transform, classes=None, held=None):
+    def __init__(self, ClassTable table, entries, alpha, beta, lambdas, transform, classes=None, held=None):
         self.table, self.alpha, self.beta = table, alpha, beta
         self.lambdas = lambdas
         self.mixer = None if transform is None else Mixer(table, entries.words, beta, transform)

@@ -151,14 +151,14 @@ cdef inline i64 log_probability(Placed placed, float* masses, i64 document, doub
 cdef class Sweeper:
     """One thread's sweep over some documents of a chain."""
 
-    cdef Counts counts
+    cdef ChainCounts counts
     cdef Sweep sweep
     cdef const double[::1] lambdas
     cdef const u8[::1] active  # the documents to visit
     cdef double prior
     cdef list room
 
-    def __init__(self, Counts counts, active, double alpha, double beta, lambdas):
+    def __init__(self, ChainCounts counts, active, double alpha, double beta, lambdas):
         cdef Placed placed = counts.placed
         cdef float[:, ::1] lines = np.zeros((6 + BATCH * PARTS, placed.lanes), np.float32)
         cdef i32[::1] moved = np.zeros(2 * placed.lanes, np.int32)

@@ -6,7 +6,7 @@ cdef enum:
     MOST_PREFETCHED = 16  # lines; the processor notices a longer run by itself
 
 
-cdef class Table:
+cdef class ClassTable:
     """Word counts, read as rows of K lines of `stride` classes and then the K shared topics.
 
     A word's mark in a topic is its count there times the square of its purity, the share of its tokens that

@@ -18,7 +18,7 @@ class Placed:
     scale: float
     def __init__(self, entries: Any, classes: _Int32s, cells: Cells, topics: int, scale: float) -> None: ...
 
-class Counts:
+class ChainCounts:
     table: NDArray[np.uint32]
     totals: _Int64s
     def __init__(self, placed: Placed, table: NDArray[np.uint32], totals: _Int64s) -> None: ...
@@ -28,7 +28,7 @@ class Counts:
 
 class Sweeper:
     def __init__(
-        self, counts: Counts, active: _Flags, alpha: float, beta: float, lambdas: _Floats
+        self, counts: ChainCounts, active: _Flags, alpha: float, beta: float, lambdas: _Floats
     ) -> None: ...
     def cvb0(
         self, shares: _Shares, changes: _Int32s, total_changes: _Int64s, start: int, stop: int

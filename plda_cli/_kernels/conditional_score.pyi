@@ -11,7 +11,7 @@ def count_entries(
     words: _Int32s, offsets: _Int64s, documents: _Int64s, vocabulary: int
 ) -> tuple[_Int64s, _Int32s, _Int32s]: ...
 
-class Table:
+class ClassTable:
     classes: int
     topics: int
     stride: int
@@ -20,7 +20,7 @@ class Table:
 class ClassReader:
     def __init__(
         self,
-        table: Table,
+        table: ClassTable,
         entries: Any,
         alpha: float,
         beta: float,

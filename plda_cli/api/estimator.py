@@ -24,7 +24,7 @@ from plda_cli.core.rules import OneOf, Whole
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.model import write_model
 from plda_cli.formats.streams import open_output
-from plda_cli.infer.question import LABELS, Question
+from plda_cli.infer.question import Question
 from plda_cli.infer.rows import answer_table
 from plda_cli.infer.shares import all_shares
 from plda_cli.infer.stream import Inference
@@ -84,8 +84,6 @@ class TopicModel(Parameters):
         """The rows of `plda topics`. `label` is one or a list; `names` has your own names for topics."""
         from plda_cli.present.topic_tables import topic_rows
 
-        if unknown := sorted(set(names or ()) - set(self._model.layout.topic_names), key=str):
-            raise UsageError(f"names has {unknown[0]!r}, which is not one of the model's topics")
         return topic_rows(
             self._model,
             num_top_words=Whole(1).checked("num_top_words", num_top_words),
@@ -115,17 +113,15 @@ class TopicModel(Parameters):
         *,
         metric: str | Sequence[str] = (),
         details: str | None = None,
+        random_state: int = 1,
         **options: Any,
     ) -> Rows:
         """The rows of `plda evaluate`, with its other options such as `label`."""
-        from plda_cli.evaluate.scores import DETAILS, ScoreOptions
+        from plda_cli.evaluate.scores import ScoreOptions, metrics_for
         from plda_cli.evaluate.scoring import evaluate
 
-        metrics = [metric] if isinstance(metric, str) else list(metric)
-        if details is not None:
-            metrics = [DETAILS[OneOf(tuple(DETAILS)).checked("details", details)][0]]
-        given = OneOf(LABELS).checked("labels", options.pop("labels", "given")) == "given"
-        asked = ScoreOptions(given=given, **options)
+        metrics = metrics_for([metric] if isinstance(metric, str) else metric, details)
+        asked = ScoreOptions(random_seed=random_state, **options)
         (scores,) = self._with_corpus(
             Given.of(X), y, lambda corpus, threads: evaluate([self._model], corpus, metrics, asked, threads)
         )
@@ -151,13 +147,29 @@ class TopicModel(Parameters):
         *,
         ids: Any = None,
         columns: Any = None,
-        **options: Any,
+        title: str | None = None,
+        group_by: str | None = None,
+        names: Mapping[str, str] | None = None,
+        labels: str = "given",
+        random_state: int = 1,
     ) -> str:
-        """The page of `plda report`, with its options such as `title`. It is also written to `path`."""
+        """The page of `plda report`, which is also written to `path`."""
+        from plda_cli.evaluate.scores import ScoreOptions
         from plda_cli.report.build import report_of
 
+        asked = ScoreOptions(labels=labels, random_seed=random_state)
+
         def page(corpus: Corpus, threads: Threads) -> str:
-            return report_of(self._model, corpus, threads=threads, **options).page
+            return report_of(
+                self._model,
+                corpus,
+                title=title,
+                group_by=group_by,
+                names=names,
+                given=asked.labels == "given",
+                seed=asked.random_seed,
+                threads=threads,
+            ).page
 
         text = self._with_corpus(Given.of(X, ids, columns), y, page, keep_text=True)
         if path is not None:

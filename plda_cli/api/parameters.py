@@ -11,13 +11,12 @@ import numpy as np
 
 from plda_cli.core.errors import UsageError
 from plda_cli.core.kinds import KINDS
-from plda_cli.core.parameters import PYTHON_NAMES
+from plda_cli.core.parameters import MAX_THREADS, PYTHON_NAMES
 from plda_cli.core.rules import SetOf, Text, Whole
 from plda_cli.core.threads import available_cores
 from plda_cli.formats.options import TOKENIZER_OPTIONS, ReadOptions
 from plda_cli.train.settings import ABOUT, DEFAULTS
 
-MAX_JOBS = 1024
 _LABEL_OPTIONS = ("label_separator", "preserve_label_case")
 _WORD_LISTS = {"stopwords": "stop_list", "extra_stopwords": "more_stop_words"}  # for corpus_of_texts
 _READING_DEFAULTS: dict[str, Any] = {each.name: each.default for each in fields(ReadOptions)}
@@ -153,7 +152,7 @@ def label_reading_of(parameters: Parameters) -> ReadOptions:
 def threads_of(parameters: Parameters) -> int | None:
     if parameters.n_jobs is None:
         return None
-    jobs: int = Whole(-MAX_JOBS, MAX_JOBS).checked("n_jobs", parameters.n_jobs)
+    jobs: int = Whole(-MAX_THREADS, MAX_THREADS).checked("n_jobs", parameters.n_jobs)
     if jobs == 0:
         raise UsageError("n_jobs cannot be 0; give a number of threads, or -1 for all cores")
     return jobs if jobs > 0 else max(1, available_cores() + 1 + jobs)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import click
 
+from plda_cli.cli.answering import check_paths, labels_option
 from plda_cli.cli.options import output_option, quiet_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.log import counted, log
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.streams import check_outputs
 
 
 @click.command("convert")
@@ -16,13 +16,7 @@ from plda_cli.formats.streams import check_outputs
     "-m", "--model", metavar="FILE", help="Export this model, with the documents of -i, for pyLDAvis."
 )
 @output_option("the model, or the export")
-@click.option(
-    "--labels",
-    type=click.Choice(["given", "all"]),
-    default="given",
-    show_default=True,
-    help="For an export: whether a document may use only its own labels, or all.",
-)
+@labels_option("given")
 @click.option("--use-pipe-from", metavar="CORPUS", help="For a state: tokenise new text as for this corpus.")
 @quiet_option
 @reading_options(tokenizer=True)
@@ -43,14 +37,12 @@ def command(
       plda convert -i state.gz -o lda.model
       plda convert -m docs.model -i docs.csv -o vis.json
     """
-    check_outputs([output], [*inputs, model, use_pipe_from])
+    check_paths([*inputs, model, use_pipe_from], reading, output)
     if model is None:
         _convert_state(inputs, reading, use_pipe_from, output)
         return
     if use_pipe_from:
         raise click.UsageError("--use-pipe-from is for a state file; with -m the model's tokeniser is used.")
-    if model == "-" and "-" in inputs:
-        raise click.UsageError("the model and the documents cannot both come from standard input.")
     from plda_cli.formats.documents import read_corpus
     from plda_cli.formats.model import read_model
     from plda_cli.present.ldavis import write_ldavis

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
+from plda_cli.cli.answering import check_paths, format_option, labels_option, names_option, write_chunks
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.names import names_option
-from plda_cli.cli.options import Number, output_option, quiet_option, seed_option, threads_option
+from plda_cli.cli.options import output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
+from plda_cli.cli.rule_types import type_of
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.evaluate.scores import DETAILS, METRICS, ScoreOptions
+from plda_cli.evaluate.scores import DETAILS, METRICS, RULES, ScoreOptions, metrics_for
 from plda_cli.evaluate.scoring import evaluate
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.label_lists import read_labels
@@ -51,14 +51,14 @@ from plda_cli.text.settings import differences
 )
 @click.option(
     "--max-tag-share",
-    type=Number(0, 1, min_open=True),
+    type=type_of(RULES["max_tag_share"]),
     default=ScoreOptions.max_tag_share,
     show_default=True,
     help="htjs leaves out held-out tags on more than this share of the documents.",
 )
 @click.option(
     "--num-pairs",
-    type=click.IntRange(2, 10**7),
+    type=type_of(RULES["num_pairs"]),
     default=ScoreOptions.num_pairs,
     show_default=True,
     metavar="N",
@@ -66,7 +66,7 @@ from plda_cli.text.settings import differences
 )
 @click.option(
     "--num-top-words",
-    type=click.IntRange(2, 1000),
+    type=type_of(RULES["num_top_words"]),
     default=ScoreOptions.num_top_words,
     show_default=True,
     metavar="N",
@@ -98,11 +98,10 @@ def command(
       plda evaluate -m small.model -m large.model -i test.csv --metric perplexity
       plda evaluate -m docs.model -i test.csv --label economics
     """
-    if details and set(metrics) - {DETAILS[details][0]}:
-        raise UsageError(f"--details {details} goes with --metric {DETAILS[details][0]} alone")
+    metrics = metrics_for(metrics, details)
     if names_path and len(model_paths) > 1:
         raise UsageError("--names goes with one model, as topic numbers differ between models")
-    check_paths(model_paths, [*inputs, *filter(None, [modelled_labels, names_path])], reading, output)
+    check_paths([*model_paths, *inputs, modelled_labels, names_path], reading, output)
     style = table_format(style, output)
     modelled = read_labels(modelled_labels) if modelled_labels else None
     models = list(map(read_model, model_paths))
@@ -116,8 +115,7 @@ def command(
     own_names = read_names(names_path, models[0].layout)
     threads = num_threads or available_cores()
     corpus = read_corpus(inputs, reading, models[0], threads=threads)
-    metrics = (DETAILS[details][0],) if details else metrics
-    asked = ScoreOptions(given=labels == "given", modelled_labels=modelled, **options)
+    asked = ScoreOptions(labels=labels, modelled_labels=modelled, **options)
     with progress_bar("measures", len(set(metrics or METRICS))) as advance:
         scores = evaluate(models, corpus, metrics, asked, Threads(threads), advance)
     names = [os.path.basename(display_name(path)) for path in model_paths]

@@ -3,7 +3,7 @@
 import click
 
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.options import Number, output_option, quiet_option, seed_option
+from plda_cli.cli.options import FiniteRange, output_option, quiet_option, seed_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.streams import check_outputs
@@ -14,7 +14,7 @@ from plda_cli.formats.streams import check_outputs
 @output_option("the corpus")
 @click.option(
     "--holdout",
-    type=Number(0, 1, min_open=True, max_open=True),
+    type=FiniteRange(0, 1, min_open=True, max_open=True),
     metavar="SHARE",
     help="Share of the documents to set aside for testing. Copies stay together.",
 )

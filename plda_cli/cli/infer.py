@@ -1,15 +1,16 @@
 """`plda infer`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
+from plda_cli.cli.answering import check_paths, format_option, labels_option, names_option, write_chunks
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.names import names_option
-from plda_cli.cli.options import Number, output_option, quiet_option, seed_option, threads_option
+from plda_cli.cli.options import FiniteRange, output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
+from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import log
 from plda_cli.core.threads import Threads, available_cores
 from plda_cli.formats.documents import ReadOptions, read_batches
@@ -18,7 +19,6 @@ from plda_cli.formats.names import read_names
 from plda_cli.formats.tables import ALIGNED, table_format
 from plda_cli.infer.question import BY, BY_LABELS, Question
 from plda_cli.infer.stream import Inference
-from plda_cli.present.share_tables import answer_chunks, described_topics
 
 MOST_RANKS = 2**31
 
@@ -40,7 +40,7 @@ MOST_RANKS = 2**31
 @click.option("--predict", is_flag=True, help="The set of labels that each document probably has.")
 @click.option(
     "--min-probability",
-    type=Number(0, 1),
+    type=FiniteRange(0, 1),
     metavar="X",
     help="With --predict or --top: only labels with at least this probability.",
 )
@@ -92,18 +92,38 @@ def command(
     Nothing is drawn at random, so the seed has no effect.
     """
     question = Question(top=top and min(top, MOST_RANKS), **asked)
-    check_paths([model_path, *filter(None, [names_path])], inputs, reading, output)
+    check_paths([model_path, names_path, *inputs], reading, output)
     style = table_format(style, output)
     model = read_model(model_path)
     question, names = question.settled(model), read_names(names_path, model.layout)
     if not model.layout.labels and question.by == "label":
         log.warning("this model has no labels, so all is latent; --by topic gives its topics' shares")
     if style == ALIGNED and question.by == "topic" and question.trend is None:
+        from plda_cli.present.topic_tables import described_topics
+
         names = described_topics(model) | names
     reading = replace(reading, needed_column=None if question.column == BY_LABELS else question.column)
     threads = num_threads or available_cores()
     batches = read_batches(inputs, reading, model, keep_text=question.by == "word", threads=threads)
     with progress_bar("documents") as advance:
         inference = Inference.asked(model, question, Threads(threads), advance, names)
-        write_chunks(output, answer_chunks(inference, batches, question, style))
+        write_chunks(output, _chunks(inference, batches, question, style))
     inference.coverage.report(labels_matter=question.uses_labels)
+
+
+def _chunks(
+    inference: Inference, batches: Iterable[Corpus], question: Question, style: str
+) -> Iterator[bytes]:
+    """The large tables have compiled writers. Only the one that is needed is imported."""
+    if question.by == "word":
+        from plda_cli.present.word_tables import word_table
+
+        yield from word_table(inference, batches, style)
+    elif question.column is None and question.by != "document" and not question.predict:
+        from plda_cli.present.share_tables import share_chunks
+
+        yield from share_chunks(inference, batches, question, style)
+    else:
+        from plda_cli.present.answer_tables import row_chunks
+
+        yield from row_chunks(inference, batches, question, style)

@@ -7,14 +7,14 @@ from typing import Any
 import click
 
 from plda_cli.cli.console import configure_messages
+from plda_cli.core.parameters import MAX_THREADS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 DEFAULT_SEED = 1
-MAX_THREADS = 1024
 
 
-class Number(click.FloatRange):
+class FiniteRange(click.FloatRange):
     """A float range that also refuses NaN and infinity."""
 
     name = "number"

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 import click
 
-from plda_cli.cli.answering import check_paths, labels_option
+from plda_cli.cli.answering import check_paths, labels_option, names_option
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.names import names_option
 from plda_cli.cli.options import output_option, quiet_option, seed_option, threads_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import UsageError
@@ -73,8 +72,8 @@ def command(
         raise UsageError("a page is of no use on a terminal; name a file, as in -o report.html")
     style, threads = chart_format or "svg", num_threads or available_cores()
     drawing.require_extra(style)
-    sources = [model_path, *filter(None, [names_path])]
-    check_paths(sources, inputs, reading, output)
+    sources = [model_path, names_path, *inputs]
+    check_paths(sources, reading, output)
     model = read_model(model_path)
     names = read_names(names_path, model.layout)
     reading = replace(reading, needed_column=None if group_by == BY_LABELS else group_by)
@@ -97,7 +96,7 @@ def command(
             os.path.join(output_charts, f"{each.name}.{style}"): each.picture for each in report.figures
         }
         os.makedirs(output_charts, exist_ok=True)
-        check_outputs([output, *pictures], [*sources, *inputs])
+        check_outputs([output, *pictures], sources)
         files |= {path: drawing.file_of(picture, style) for path, picture in pictures.items()}
     with ExitStack() as stack:  # no file is replaced before all are written
         for path, content in files.items():

@@ -7,22 +7,19 @@ from functools import partial
 import click
 from click.core import ParameterSource
 
-from plda_cli.cli.answering import check_paths, format_option, labels_option, write_chunks
+from plda_cli.cli.answering import check_paths, format_option, labels_option, names_option, write_chunks
 from plda_cli.cli.console import progress_bar
-from plda_cli.cli.names import names_option
 from plda_cli.cli.options import output_option, quiet_option, threads_option
 from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.formats.documents import ReadOptions, read_batches, read_corpus
 from plda_cli.formats.model import read_model
 from plda_cli.formats.names import read_names
+from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.tables import ALIGNED, table_format
-from plda_cli.infer.factory import matcher_for
-from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import RANKINGS, TOP_WORDS, TopDocument, top_documents
-from plda_cli.present import comparisons, topic_tables
+from plda_cli.present import topic_tables
 
 TOP_DOCUMENTS = 3
 
@@ -112,7 +109,7 @@ def command(
         raise UsageError("topics are matched between two models, so give -m at most twice")
     if sum(map(bool, [*instead.values(), counts, model_paths[1:], reads and not synonyms])) > 1:
         raise UsageError(f"choose one of {', '.join(instead)}, --counts, a second -m and top documents (-i)")
-    check_paths([*model_paths, *filter(None, [names_path])], inputs if reads else (), reading, output)
+    check_paths([*model_paths, names_path, *inputs * reads], reading, output)
     style, threads = table_format(style, output), num_threads or available_cores()
     model, *others = map(read_model, model_paths)
     for option, chosen in instead.items():
@@ -121,6 +118,8 @@ def command(
     names = read_names(names_path, model.layout)
     rows_of = partial(topic_tables.topic_rows, num_top_words=num_top_words, rank_by=rank_by)
     topics = [] if others else topic_tables.chosen_topics(model, wanted)
+    if others or similar or synonyms:
+        from plda_cli.present import comparisons
     if counts:
         chunks = topic_tables.count_table(model, topics, style)
     elif naive_bayes:
@@ -156,6 +155,9 @@ def command(
 def _top_documents(
     model: Model, inputs: Sequence[str], reading: ReadOptions, given: bool, top: int, threads: int
 ) -> list[list[TopDocument]]:
+    from plda_cli.formats.documents import read_batches
+    from plda_cli.infer.stream import Inference
+
     with progress_bar("documents") as advance:
         inference = Inference(model, given, Threads(threads), advance)
         found = top_documents(
@@ -166,6 +168,8 @@ def _top_documents(
 
 
 def _with_synonyms_of(model: Model, inputs: Sequence[str], reading: ReadOptions, threads: int) -> Model:
+    from plda_cli.formats.documents import read_corpus
+    from plda_cli.infer.factory import matcher_for
     from plda_cli.train.describe.synonyms import similar_labels
 
     documents = matcher_for(model).match(read_corpus(inputs, reading, model, threads=threads))

@@ -7,10 +7,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from plda_cli.cli.options import Decorator, Number, combined
+from plda_cli.cli.options import Decorator, FiniteRange, combined
+from plda_cli.cli.rule_types import type_of
 from plda_cli.core.model import Model
 from plda_cli.core.parameters import option_of
-from plda_cli.core.rules import Between, Flag, OneOf, Whole
+from plda_cli.core.rules import Between, Flag, Whole
 from plda_cli.formats.label_lists import read_label_topics, read_labels
 from plda_cli.formats.seed_words import read_seed_words
 from plda_cli.train.settings import ABOUT, DEFAULTS, MAX_GROUP_TOPICS, Settings, refuse_others
@@ -23,7 +24,8 @@ FILES: dict[str, tuple[str, Callable[[str], Any]]] = {
     "seed_words": ("`label<TAB>word word ...`", read_seed_words),
 }
 
-_SHARE = Number(0, 1)
+_SHARE = FiniteRange(0, 1)
+_METAVARS: dict[type, str] = {Whole: "N", Between: "X"}
 
 
 def _grid(context: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
@@ -55,14 +57,10 @@ def _option(name: str) -> Decorator:
     elif isinstance(rule, Flag):
         flag += f"/--no-{flag[2:]}" * default
         parts |= {"is_flag": True, "default": default, "show_default": default}
-    elif isinstance(rule, Whole):
-        parts |= {"type": click.IntRange(rule.least, rule.most), "metavar": "N"}
-    elif isinstance(rule, Between):
-        parts |= {"type": Number(rule.least, rule.most, min_open=rule.above_least), "metavar": "X"}
-    elif isinstance(rule, OneOf):
-        parts |= {"type": click.Choice(rule.choices)}
-    if "type" in parts and default is not None:
-        parts |= {"default": default, "show_default": True}
+    elif kind := type_of(rule):
+        parts |= {"type": kind, "metavar": _METAVARS.get(type(rule))}
+        if default is not None:
+            parts |= {"default": default, "show_default": True}
     return click.option(flag, name, **parts, **_OWN_SYNTAX.get(name, {}))
 
 

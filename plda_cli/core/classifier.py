@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from plda_cli.core.arrays import Bools, Floats
-from plda_cli.core.conditional import Calibration, Entries, Scorer, evidence_of, log_softmax
+from plda_cli.core.conditional import Calibration, ClassScorer, Entries, evidence_of, log_softmax
 from plda_cli.core.errors import PldaError
 from plda_cli.core.model import Model, Topics
 
@@ -34,7 +34,7 @@ class Classifier:
             self._token_scale = float(_numbers(details, "token_scale", (), 1 / LARGEST, LARGEST))
         self.scorers = [self._scorer(topics) for topics in (model.topics, *model.more_chains)]
 
-    def _scorer(self, topics: Topics) -> Scorer:
+    def _scorer(self, topics: Topics) -> ClassScorer:
         sizes = topics.layout.sizes
         _require(bool((sizes == sizes[0]).all()), "topic numbers")
         _require(
@@ -45,7 +45,7 @@ class Classifier:
             shape = len(self._lambdas), topics.layout.num_topics, 2 * int(sizes[0])
             transform = _numbers(topics.details, "transform", shape, 0, 1)
             _require(np.allclose(transform.sum(axis=1), 1, atol=1e-3), "transform")
-        return Scorer.of(topics, self._lambdas, transform)
+        return ClassScorer.of(topics, self._lambdas, transform)
 
     def probabilities(self, entries: Entries, allowed: Bools | None = None) -> Floats:
         """p(class | words), documents by classes, among those allowed. All 0 if there is no token."""

@@ -74,18 +74,20 @@ class Entries:
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
+class ClassScorer:
     """One chain's model of each class's words."""
 
-    table: conditional_score.Table
+    table: conditional_score.ClassTable
     alpha: float
     beta: float
     lambdas: Floats  # for each class, or several trials by classes
     transform: Floats | None = None  # classes by topics by components; it takes the place of lambda
 
     @classmethod
-    def of(cls, topics: Topics, lambdas: Floats, transform: Floats | None = None) -> "Scorer":
-        table = conditional_score.Table(topics.counts, COUNT_UNIT, len(lambdas), int(topics.layout.sizes[0]))
+    def of(cls, topics: Topics, lambdas: Floats, transform: Floats | None = None) -> "ClassScorer":
+        table = conditional_score.ClassTable(
+            topics.counts, COUNT_UNIT, len(lambdas), int(topics.layout.sizes[0])
+        )
         return cls(table, float(topics.alpha[0]), topics.beta, lambdas, transform)
 
     def padded(self, by_class: Floats) -> Singles:

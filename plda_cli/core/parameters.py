@@ -8,6 +8,7 @@ from plda_cli.core.kinds import KINDS
 # The parameters whose options are not just their names with hyphens.
 OPTIONS = {"kind": "--type", "lambdas": "--lambda"}
 PYTHON_NAMES = {"random_seed": "random_state", "num_threads": "n_jobs"}
+MAX_THREADS = 1024
 
 _as_options = False
 

@@ -1,10 +1,12 @@
 """What can be asked of `evaluate`, and the form of its results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plda_cli.core.rules import Between, Flag, Rule, SetOf, Text, Whole
+from plda_cli.core.errors import UsageError
+from plda_cli.core.parameters import spelled
+from plda_cli.core.rules import Between, OneOf, Rule, SetOf, Text, Whole
 from plda_cli.evaluate.coherence import TOP_WORDS
 from plda_cli.evaluate.htjs import PAIRS
 
@@ -22,8 +24,11 @@ DETAILS = {
     "subtags": ("htjs", ["topic", "documents", "htjs"]),
 }
 
+# A baseline is named as its score is, and then by what stands in for the model.
+BASELINES = ("unigram", "commonest", "always", "alike")
+
 RULES: dict[str, Rule] = {
-    "given": Flag(),
+    "labels": OneOf(("all", "given")),
     "label": Text(),
     "modelled_labels": SetOf(Text()),
     "max_tag_share": Between(0, 1, above_least=True),
@@ -35,7 +40,7 @@ RULES: dict[str, Rule] = {
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreOptions:
-    given: bool = True  # whether perplexity may use the documents' labels
+    labels: str = "given"  # or "all", which hides the documents' labels from perplexity
     label: str | None = None  # the one label whose documents and topics are scored
     modelled_labels: Sequence[str] | None = None  # the tags that are not held out; None: the models' labels
     max_tag_share: float = 1.0
@@ -62,6 +67,20 @@ class Scores:
     def rows(self, detail: str) -> list[dict[str, Any]]:
         """As `pandas.DataFrame` takes them."""
         return [dict(zip(DETAILS[detail][1], row, strict=True)) for row in self.details.get(detail, [])]
+
+
+def metrics_for(metrics: Sequence[str], details: str | None) -> tuple[str, ...]:
+    """A table of details needs its own metric and no other."""
+    if details is None:
+        return tuple(metrics)
+    metric = DETAILS[OneOf(tuple(DETAILS)).checked("details", details)][0]
+    if set(metrics) - {metric}:
+        raise UsageError(f"{spelled('details', details)} goes with {spelled('metric', metric)} alone")
+    return (metric,)
+
+
+def baseline_of(values: Mapping[str, float], metric: str) -> float | None:
+    return next((values[name] for kind in BASELINES if (name := f"{metric}_{kind}") in values), None)
 
 
 def mean_of(values: Sequence[float]) -> float | None:

@@ -9,7 +9,7 @@ import numpy as np
 from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError
-from plda_cli.core.layout import LATENT, Layout
+from plda_cli.core.layout import LATENT
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
@@ -21,14 +21,12 @@ from plda_cli.evaluate.coherence import coherence, distinct_share, exclusivity, 
 from plda_cli.evaluate.labels import score_model
 from plda_cli.evaluate.perplexity import complete_documents, is_damped
 from plda_cli.evaluate.scores import METRICS, ScoreOptions, Scores, mean_of
-from plda_cli.evaluate.subtags import score_subtags
 from plda_cli.evaluate.yardstick import known_to_all, on_shared_words
 from plda_cli.infer.agreement import LabelScores
 from plda_cli.infer.answers import Answers
 from plda_cli.infer.factory import answers_for, matcher_for
+from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.matching import Coverage, Documents, Matcher
-from plda_cli.infer.question import group_of
-from plda_cli.infer.shares import carrying
 from plda_cli.infer.topics import empty_topics, top_rows
 from plda_cli.infer.unseen import recognised
 
@@ -104,9 +102,11 @@ class _Evaluation:
         self._label: str | None = None
         self._chosen: Bools | None = None  # the documents of the one label that is scored
         if options.label is not None:
-            every = Layout(self._labels, np.empty(0, np.int64))
-            group = group_of(every, options.label)
-            self._label = every.group_names[group]
+            from plda_cli.infer.shares import carrying
+
+            groups = [*self._labels, LATENT]
+            group = group_of(groups, options.label)
+            self._label = groups[group]
             self._chosen = None if self._label == LATENT else carrying(self._truth, group)
         skipped = corpus.lengths - self._corpus.lengths
         self._skipped = int((skipped if self._chosen is None else skipped[self._chosen]).sum())
@@ -130,7 +130,7 @@ class _Evaluation:
             raise _NotApplicable("perplexity does not compare models with different stemmers")
         for entrant in entrants:
             documents = self._within(entrant.matcher.match(self._corpus))
-            answers = entrant.answers(self._options.given)
+            answers = entrant.answers(self._options.labels == "given")
             done = complete_documents(answers, documents, self._threads, entrant.model.word_counts)
             if not done.scored:
                 raise _NotApplicable("perplexity needs a document with two words that the model knows")
@@ -235,6 +235,8 @@ class _Evaluation:
             raise _NotApplicable(
                 f"htjs needs documents with tags that are not modelled; train with {spelled('keep_labels')}"
             )
+        from plda_cli.evaluate.subtags import score_subtags
+
         if leaked := set(self._labels) - modelled:
             log.warning(
                 f"htjs counts {counted(len(leaked), 'label')} of a model as held out, such as {min(leaked)!r}"

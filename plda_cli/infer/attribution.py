@@ -1,11 +1,12 @@
 """Credit attribution: the label and topic of each token."""
 
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Int64s, row_of_each
+from plda_cli.core.arrays import Int64s, offsets_of, row_of_each
+from plda_cli.core.layout import Layout
 from plda_cli.infer.answers import Attribution
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.text.tokenize import Tokenizer, starts_of
@@ -42,6 +43,15 @@ class Tokens(NamedTuple):
             return None
         return self.spans + np.repeat(starts_of(self.texts), np.diff(self.offsets))
 
+    def shown(self, row: int, most: int | None = None) -> tuple[str, Int64s]:
+        """A document's text and its tokens' spans. With no text, the `most` first tokens stand for it."""
+        own = slice(*self.offsets[row : row + 2])
+        if self.texts and self.spans is not None:
+            return self.texts[row], self.spans[:, own].T
+        words = [self.vocabulary[word] for word in self.words[own][:most].tolist()]
+        ends = offsets_of([len(word) + 1 for word in words])
+        return " ".join(words), np.column_stack([ends[:-1], ends[1:] - 1])
+
 
 def tokens_of(inference: Inference, part: Part) -> Tokens:
     batch = part.batch
@@ -58,24 +68,31 @@ def tokens_of(inference: Inference, part: Part) -> Tokens:
     return Tokens(part.ids, ours, positions, vocabulary, words[known], spans, texts, credit)
 
 
-def credit_rows(inference: Inference, part: Part) -> list[tuple[Any, ...]]:
-    """The cells under CREDIT_COLUMNS, for each known token. A document with none still has a row."""
-    tokens, layout = tokens_of(inference, part), inference.model.layout
-    labels, topics = layout.group_names, inference.topic_names()
+def credit_fields(layout: Layout, tokens: Tokens) -> list[np.ndarray]:
+    """The numbers under CREDIT_COLUMNS, with -1 for none. A document with no known token still has a row."""
+    lengths, topics = np.diff(tokens.offsets), tokens.credit.topics
     places = tokens.spans_in_documents
-    spans = [[None] * len(tokens.words)] * 2 if places is None else places.tolist()
-    credits = [
-        (labels[layout.topic_groups[topic]], topics[topic], *odds) if topic >= 0 else (None,) * 4
-        for topic, *odds in zip(*(each.tolist() for each in tokens.credit), strict=True)
-    ]
-    words = map(tokens.vocabulary.__getitem__, tokens.words.tolist())
-    cells = [
-        (*place, *credit)
-        for *place, credit in zip(tokens.positions.tolist(), words, *spans, credits, strict=True)
-    ]
-    nothing = [(None,) * (len(CREDIT_COLUMNS) - 1)]
-    return [
-        (id_, *rest)
-        for id_, (start, stop) in zip(tokens.ids, pairwise(tokens.offsets.tolist()), strict=True)
-        for rest in cells[start:stop] or nothing
-    ]
+    groups = np.append(layout.topic_groups.astype(np.int64), -1)[topics]
+    spans = np.full((2, len(topics)), -1) if places is None else places
+    fields = tokens.positions, tokens.words, *spans, groups, *tokens.credit
+    empty = tokens.offsets[:-1][lengths == 0]
+    rows = np.repeat(np.arange(len(lengths)), np.maximum(lengths, 1))
+    return [rows, *(np.insert(field, empty, -1) for field in fields)]
+
+
+def credit_rows(inference: Inference, part: Part) -> Iterator[tuple[Any, ...]]:
+    """The same as cells."""
+    tokens, layout = tokens_of(inference, part), inference.model.layout
+    names = {
+        "id": tokens.ids,
+        "word": tokens.vocabulary,
+        "label": layout.group_names,
+        "topic": inference.topic_names(),
+    }
+
+    def cells(column: str, numbers: np.ndarray) -> Any:
+        if column in names:
+            return np.array([*names[column], None], object)[numbers].tolist()
+        return (np.where(numbers < 0, np.array(None), numbers) if (numbers < 0).any() else numbers).tolist()
+
+    return zip(*map(cells, CREDIT_COLUMNS, credit_fields(layout, tokens)), strict=True)

@@ -15,8 +15,9 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.chunks import DOCUMENT_COLUMN
 from plda_cli.formats.positions import in_order, without_time
 from plda_cli.infer.borrowing import Breadth, breadth_of, loans_of
+from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.matching import Documents
-from plda_cli.infer.question import BY_LABELS, Question, group_of
+from plda_cli.infer.question import BY_LABELS, Question
 from plda_cli.infer.shares import by_group, carrying, first_columns, share_names, unseen_shares, without_prior
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.tallies import RunningSum, Tally, summed
@@ -60,7 +61,7 @@ def sum_by_groups(inference: Inference, batches: Iterable[Corpus], questions: li
 
     def tallies_of(part: Part) -> list[Tally | None]:
         masks = [summer.chosen(part.documents) for summer in summers]
-        fit = _Fit(inference, part, np.logical_or.reduce(masks))
+        fit = _PartShares(inference, part, np.logical_or.reduce(masks))
         return [summer.tally(part, fit, chosen) for summer, chosen in zip(summers, masks, strict=True)]
 
     sums = [RunningSum() for _ in summers]
@@ -72,7 +73,7 @@ def sum_by_groups(inference: Inference, batches: Iterable[Corpus], questions: li
     return [summer.groups(running.total()) for summer, running in zip(summers, sums, strict=True)]
 
 
-class _Fit:
+class _PartShares:
     """What the model says of the `wanted` documents of a part. Nothing is fitted twice, or unasked."""
 
     def __init__(self, inference: Inference, part: Part, wanted: Bools) -> None:
@@ -116,7 +117,9 @@ class _Summer:
     def __init__(self, inference: Inference, question: Question) -> None:
         self.question, self._layout = question, inference.model.layout
         self._columns = share_names(inference, replace(question, top=None))
-        self._within = None if question.within is None else group_of(self._layout, question.within)
+        self._within = (
+            None if question.within is None else group_of(self._layout.group_names, question.within)
+        )
         self._topics = None
         if self._within is not None and question.by == "topic":
             self._topics = question.topics_of(inference.model)
@@ -130,7 +133,7 @@ class _Summer:
             return np.ones(len(documents), bool)
         return carrying(documents, self._within)
 
-    def tally(self, part: Part, fit: _Fit, chosen: Bools) -> Tally | None:
+    def tally(self, part: Part, fit: _PartShares, chosen: Bools) -> Tally | None:
         """By group or, for chunks, by pairs of group and document, whose sums are not complete yet."""
         keys, members = _memberships(part, self.question, chosen)
         if not keys:
@@ -143,7 +146,7 @@ class _Summer:
         pairs = [(key, wholes[row] or first + row) for key, row in zip(keys, members.tolist(), strict=True)]
         return summed(totals, sums, pairs, places)
 
-    def _terms(self, fit: _Fit, rows: Int64s) -> tuple[Floats, SparseRows]:
+    def _terms(self, fit: _PartShares, rows: Int64s) -> tuple[Floats, SparseRows]:
         """For these documents of the fit, the totals up to BORROWABLE, and the tokens of each column."""
         question, width = self.question, len(self._columns)
         if self._topics and question.given:

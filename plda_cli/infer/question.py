@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 
 from plda_cli.core.errors import UsageError
-from plda_cli.core.layout import Layout
 from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
 from plda_cli.core.rules import Between, Flag, OneOf, Rule, Text, Whole
+from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.predictions import has_probabilities
-from plda_cli.text.labels import LabelSpellings
 
 BY = ("label", "topic", "word", "document")
 LABELS = ("all", "given")
@@ -104,7 +103,7 @@ class Question:
         """The topics that `within` leaves."""
         if self.within is None:
             return slice(0, model.layout.num_topics)
-        group = group_of(model.layout, self.within)
+        group = group_of(model.layout.group_names, self.within)
         return slice(*model.layout.offsets[group : group + 2].tolist())
 
     def settled(self, model: Model) -> "Question":
@@ -123,24 +122,12 @@ class Question:
             "needs a model that gives probabilities, and this one has no suggester; train it again",
         )
         if self.within is not None:
-            group_of(model.layout, self.within)
+            group_of(model.layout.group_names, self.within)
         of_topics = not model.layout.labels or (self.within is not None and not self.borrowed)
         by = self.by or ("topic" if of_topics else "label")
         # Documents that were chosen for a label are known to have it, whatever their words suggest.
         labels = self.labels or ("given" if self.within is not None and by == "topic" else "all")
         return replace(self, by=by, labels=labels)
-
-
-def group_of(layout: Layout, label: str) -> int:
-    """The number of a label as a user types it, or of the latent class."""
-    groups = layout.group_names
-    (known,) = LabelSpellings(groups).spell([label])
-    if known not in groups:
-        from difflib import get_close_matches
-
-        close = ", ".join(map(repr, get_close_matches(label, groups, cutoff=0)))
-        raise UsageError(f"the model has no label {label!r}; the closest are {close}")
-    return groups.index(known)
 
 
 def require(condition: bool, parameter: str, rule: str) -> None:

@@ -1,7 +1,7 @@
 """Every answer of `plda infer` as plain rows."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from plda_cli.infer.borrowing import Breadth, breadth_of
 from plda_cli.infer.groups import Groups, sum_by_group
 from plda_cli.infer.intervals import intervals_of, trends_of
 from plda_cli.infer.question import Question
-from plda_cli.infer.shares import label_sets, share_names, shares_of, top_shares, unseen_shares
+from plda_cli.infer.shares import predicted_names, share_names, shares_of, top_shares, unseen_shares
 from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.topics import short_names
 
@@ -35,7 +35,7 @@ class AnswerTable(NamedTuple):
 
     def dicts(self) -> list[dict[str, Any]]:
         """As `pandas.DataFrame` takes them."""
-        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+        return list(map(dict, map(zip, repeat(self.header), self.rows)))
 
 
 def answer_table(inference: Inference, batches: Iterable[Corpus], question: Question) -> AnswerTable:
@@ -56,14 +56,16 @@ def answer_table(inference: Inference, batches: Iterable[Corpus], question: Ques
     return AnswerTable(header, chain.from_iterable(parts))
 
 
-def _by_document(inference: Inference, question: Question) -> tuple[list[str], Callable[[Part], list[Any]]]:
+def _by_document(
+    inference: Inference, question: Question
+) -> tuple[list[str], Callable[[Part], Iterable[Row]]]:
     names, start = share_names(inference, question), ["id", "tokens"]
 
     def starts(part: Part) -> list[tuple[str, int]]:
         return list(zip(part.ids, part.documents.lengths.tolist(), strict=True))
 
     def predicted(part: Part) -> list[Any]:
-        return list(zip(part.ids, label_sets(inference, question, part.documents), strict=True))
+        return list(zip(part.ids, predicted_names(inference, question, part.documents), strict=True))
 
     def breadths(part: Part) -> list[Any]:
         breadth = breadth_of(unseen_shares(inference, part.documents, part.trained), part.documents)

@@ -105,7 +105,7 @@ def _values_at(table: SparseRows, places: Ranking) -> Floats:
     return values_at(table, row_of_each(places.offsets), places.columns)
 
 
-def label_sets(inference: Inference, question: Question, documents: Documents) -> list[list[str]]:
+def predicted_names(inference: Inference, question: Question, documents: Documents) -> list[list[str]]:
     """The labels that the model decides on for each document, the likeliest first."""
     model = inference.model
     chosen = predicted_labels(model, label_scores(inference.answers, documents), question.min_probability)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from plda_cli.core.errors import UsageError
-from plda_cli.core.layout import LATENT, Layout
+from plda_cli.core.layout import LATENT
 from plda_cli.core.likeness import match_models
 from plda_cli.core.model import Model
 from plda_cli.core.parameters import spelled
 from plda_cli.formats import tables
-from plda_cli.infer.question import group_of
+from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.topics import similar_topics
 from plda_cli.present.topic_tables import Row, chosen_topics
 
@@ -46,9 +46,8 @@ def matched_rows(
         {"label": (pair[0] or pair[1] or {})["label"]} | _pair_row(*pair)
         for pair in [*pairs, *((None, other_rows[topic], None) for topic in alone)]
     ]
-    names = sorted({*one.layout.labels, *other.layout.labels})
-    both = Layout(names, np.ones(len(names) + 1, np.int64))
-    if wanted := {both.group_names[group_of(both, label)] for label in labels}:
+    groups = [*sorted({*one.layout.labels, *other.layout.labels}), LATENT]
+    if wanted := {groups[group_of(groups, label)] for label in labels}:
         found = [row for row in found if (row["label"] or LATENT) in wanted]
     return sorted(found, key=lambda row: (row["label"] is None, row["label"], -(row["similarity"] or 0)))
 

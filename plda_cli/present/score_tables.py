@@ -1,9 +1,10 @@
 """What `plda evaluate` writes, and what each figure means."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from plda_cli.evaluate.scores import DETAILS, Scores
+from plda_cli.evaluate.scores import BASELINES, DETAILS, Scores, baseline_of
 from plda_cli.formats import tables
 
 HIGHER, LOWER = "higher", "lower"
@@ -37,9 +38,6 @@ MEANINGS = {
     "htjs_correlation_tags": ("", "baseline: the overlap of modelled tags"),
 }
 
-# A baseline is named as its score is, and then by what stands in for the model.
-BASELINES = ("unigram", "commonest", "always", "alike")
-
 
 def _rounded(row: list[Any]) -> list[Any]:
     return [round(value, 6) + 0.0 if isinstance(value, float) else value for value in row]
@@ -48,7 +46,7 @@ def _rounded(row: list[Any]) -> list[Any]:
 def summary_table(names: list[str], scores: list[Scores], style: str) -> Iterator[bytes]:
     """A row per score or baseline, and a column per model. A classifier's confusion matrix follows."""
     header = ["metric", *(tables.column_names(names, ["metric"]) if len(names) > 1 else ["value"])]
-    metrics = [name for metric in MEANINGS for name in (metric, *_baseline_names(metric))]
+    metrics = [name for metric in MEANINGS for name in (metric, *(f"{metric}_{kind}" for kind in BASELINES))]
     rows = {
         metric: _rounded([metric, *(own.values.get(metric) for own in scores)])
         for metric in metrics
@@ -62,23 +60,14 @@ def summary_table(names: list[str], scores: list[Scores], style: str) -> Iterato
         ]
         yield from tables.table_chunks(header, [*rows.values(), *cells], style)
         return
-    shown = [[*rows[name], _baseline(name, scores), *MEANINGS[name]] for name in MEANINGS if name in rows]
+    values = ChainMap(*(own.values for own in scores))  # a baseline is that of the first model with one
+    shown = [[*rows[name], baseline_of(values, name), *MEANINGS[name]] for name in MEANINGS if name in rows]
     yield from tables.table_chunks([*header, "no model", "better", "meaning"], shown, style)
     for name, matrix in zip(names, matrices, strict=True):
         if matrix:
             yield tables.encoded(
                 f"\n{tables.printable(name)}: documents by class and predicted class\n" + _grid(matrix)
             )
-
-
-def _baseline_names(metric: str) -> list[str]:
-    return [f"{metric}_{kind}" for kind in BASELINES]
-
-
-def _baseline(metric: str, scores: list[Scores]) -> float | None:
-    """That of the first model which has one."""
-    names = _baseline_names(metric)
-    return next((own.values[name] for own in scores for name in names if name in own.values), None)
 
 
 def _cells(scores: Scores) -> dict[tuple[str, str], int]:

@@ -13,7 +13,7 @@ from plda_cli.core.model import COUNT_UNIT, Model
 from plda_cli.core.names import numbered
 from plda_cli.core.threads import even_ranges
 from plda_cli.formats import tables
-from plda_cli.infer.question import group_of
+from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.topics import (
     RANKINGS,
     TOP_WORDS,
@@ -34,7 +34,8 @@ SPACED_LISTS = ("phrases", "document_openings")  # their items have spaces, so i
 
 def chosen_topics(model: Model, labels: Sequence[str]) -> list[int]:
     """The topics of these labels, or with none, all."""
-    chosen = np.isin(model.layout.topic_groups, [group_of(model.layout, label) for label in labels])
+    layout = model.layout
+    chosen = np.isin(layout.topic_groups, [group_of(layout.group_names, label) for label in labels])
     return np.flatnonzero(chosen | (not labels)).tolist()
 
 
@@ -81,10 +82,14 @@ def topic_rows(
     return [{name: cells[topic] for name, cells in columns.items()} for topic in chosen]
 
 
+def described_topics(model: Model) -> dict[str, str]:
+    """Names for a reader at a terminal. A file keeps the bare `LABEL/k`, which scripts join on."""
+    pairs = zip(model.layout.topic_names, short_names(model), strict=True)
+    return {topic: f"{topic} ({name})" for topic, name in pairs}
+
+
 def row_table(header: Sequence[str], rows: Iterable[Row], style: str) -> Iterator[bytes]:
     def cell(name: str, value: Any) -> Any:
-        if isinstance(value, bool):
-            return str(value).lower()
         if name in SPACED_LISTS:
             return " | ".join(value)
         return list(map(str, value)) if isinstance(value, list) else value

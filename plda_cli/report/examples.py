@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Int64s, row_of_each
 from plda_cli.core.ranking import ColumnTops, highest
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.attribution import Tokens, tokens_of
@@ -115,12 +115,7 @@ def _credited(tokens: Tokens, place: int, longest: int) -> dict[str, Any]:
     A word has five codes: the gap before it, its length, its place in `topics`, and two percentages.
     """
     own = slice(*tokens.offsets[place : place + 2])
-    if tokens.texts is not None and tokens.spans is not None:
-        text, spans = tokens.texts[place], tokens.spans[:, own].T
-    else:
-        words = [tokens.vocabulary[word] for word in tokens.words[own][:longest].tolist()]
-        ends = offsets_of([len(word) + 1 for word in words])
-        text, spans = " ".join(words), np.column_stack([ends[:-1], ends[1:] - 1])
+    text, spans = tokens.shown(place, longest)
     # A text whose first known word comes late is shown from there.
     start = int(spans[0, 0]) if len(spans) and spans[0, 1] > longest else 0
     shown = int(np.searchsorted(spans[:, 1], start + longest, "right"))

@@ -7,7 +7,8 @@ import numpy as np
 
 from plda_cli.core.log import counted
 from plda_cli.core.model import Model
-from plda_cli.present.score_tables import BASELINES, LOWER, MEANINGS
+from plda_cli.evaluate.scores import baseline_of
+from plda_cli.present.score_tables import LOWER, MEANINGS
 from plda_cli.report.survey import Survey
 
 STABLE = 0.7  # a topic that recurs so often is one to build a finding on
@@ -120,8 +121,8 @@ def verdict_sentences(survey: Survey) -> Iterator[str]:
 
 
 def _with_baseline(scores: dict[str, float], metric: str) -> tuple[float, float] | None:
-    baselines = [scores[name] for kind in BASELINES if (name := f"{metric}_{kind}") in scores]
-    return (scores[metric], baselines[0]) if metric in scores and baselines else None
+    baseline = baseline_of(scores, metric)
+    return (scores[metric], baseline) if metric in scores and baseline is not None else None
 
 
 def score_rows(scores: dict[str, float]) -> Iterator[Score]:

@@ -148,7 +148,7 @@ class Survey:
         if not self.is_mostly_seen:
             sample = self.corpus.select(self.scored)
             runs += (sample, "perplexity"), (sample, "labels")
-        options = ScoreOptions(given=self.given, random_seed=self.seed)
+        options = ScoreOptions(labels="given" if self.given else "all", random_seed=self.seed)
         for corpus, metric in runs:
             with _unlogged(), suppress(PldaError):  # raised when the measure does not apply
                 values |= scoring.evaluate([self.model], corpus, [metric], options, self._threads)[0].values

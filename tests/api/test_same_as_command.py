@@ -111,6 +111,14 @@ def test_the_report_is_returned_and_written(fitted, held_out, tmp_path):
     assert "<title>Hobbies" in page and (tmp_path / "page.html").read_bytes().decode() == page
 
 
+def test_the_report_and_the_scores_take_the_commands_options(fitted, path, held_out):
+    page = fitted.report(held_out.text, held_out.lists, ids=held_out.id, labels="all", random_state=3)
+    assert page == run("report", "-m", path, "-i", TEST, "--labels", "all", "--random-seed", 3)
+    assert fitted.evaluate(held_out.text, held_out.lists, random_state=3)
+    with pytest.raises(ValueError, match="details='topics' goes with metric='coherence'"):
+        fitted.evaluate(held_out.text, held_out.lists, metric="perplexity", details="topics")
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_released_models_open(kind, training):
     model = load(ROOT / "tests" / "fixtures" / f"v1-{kind}.model")

@@ -216,7 +216,7 @@ def test_many_top_words_take_the_memory_of_one_topic():
 
 
 @pytest.mark.parametrize(
-    "option", [{"num_top_words": 1}, {"max_tag_share": 0}, {"label": 3}, {"given": None}]
+    "option", [{"num_top_words": 1}, {"max_tag_share": 0}, {"label": 3}, {"labels": None}]
 )
 def test_options_check_themselves(option):
     with pytest.raises(ValueError, match=next(iter(option))):

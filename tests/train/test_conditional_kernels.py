@@ -9,7 +9,7 @@ import pytest
 from plda_cli._kernels import conditional_fit, conditional_score
 from plda_cli.core.arrays import offsets_of
 from plda_cli.core.cluster import Cluster
-from plda_cli.core.conditional import Entries, Scorer
+from plda_cli.core.conditional import ClassScorer, Entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.train.conditional.chain import Chain, ClassedDocuments, GibbsChain
@@ -29,11 +29,11 @@ def entries_of(documents):
 def scorer_of(counts, topics, alpha, beta, lambdas, transform=None):
     """A scorer of counts (words by topics), and its topics by words."""
     counts = np.rint(counts * UNIT).astype(np.int64)
-    table = conditional_score.Table(
+    table = conditional_score.ClassTable(
         SparseRows.from_dense(counts), UNIT, counts.shape[1] // topics - 1, topics
     )
     phi = counts.T / UNIT + beta
-    return Scorer(table, alpha, beta, lambdas, transform), phi / phi.sum(axis=1, keepdims=True)
+    return ClassScorer(table, alpha, beta, lambdas, transform), phi / phi.sum(axis=1, keepdims=True)
 
 
 def log_polya(counts, prior):

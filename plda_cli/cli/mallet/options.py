@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from plda_cli.cli.inputs import OutputOption, refuse_dropped_values
-from plda_cli.cli.options import Decorator, Number, combined, quiet_option
+from plda_cli.cli.options import Decorator, FiniteRange, combined, quiet_option
 from plda_cli.formats.streams import open_input
 
 LARGEST = 2**31 - 1
@@ -104,7 +104,7 @@ def whole(name: str, default: int, help: str, least: int = 0, most: int = LARGES
     return click.option(name, type=kind, default=default, show_default=True, metavar="N", help=help, **more)
 
 
-def number(name: str, default: float | None, help: str, kind: Number) -> Decorator:
+def number(name: str, default: float | None, help: str, kind: FiniteRange) -> Decorator:
     return click.option(name, type=kind, default=default, show_default=True, metavar="X", help=help)
 
 
@@ -122,7 +122,10 @@ def seed_option(default: int) -> Decorator:
 
 doc_topics_options = combined(
     number(
-        "--doc-topics-threshold", 0.0, "Write pairs of topic and share, from this share up.", Number(0, 1)
+        "--doc-topics-threshold",
+        0.0,
+        "Write pairs of topic and share, from this share up.",
+        FiniteRange(0, 1),
     ),
     whole("--doc-topics-max", -1, "Write at most this many pairs; -1 for all.", least=-LARGEST),
 )

@@ -3,7 +3,7 @@
 import math
 
 from plda_cli.cli.mallet.options import file, flag, mallet_command, number, whole
-from plda_cli.cli.options import Number
+from plda_cli.cli.options import FiniteRange
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
@@ -24,8 +24,8 @@ _UNSUPPORTED = {
 @file("--output", "Where to write what is left.", default="-")
 @whole("--prune-count", 0, "Keep words with at least N tokens.")
 @whole("--prune-document-freq", 0, "Keep words that are in at least N documents.")
-@number("--min-idf", 0.0, "Drop words whose ln(documents / those that have it) is lower.", Number(0))
-@number("--max-idf", None, "Drop words for which it is higher.", Number(0))
+@number("--min-idf", 0.0, "Drop words whose ln(documents / those that have it) is lower.", FiniteRange(0))
+@number("--max-idf", None, "Drop words for which it is higher.", FiniteRange(0))
 @flag("--vector-to-sequence", "Has no effect: every corpus is a sequence.", expose_value=False)
 def command(
     input: str,

@@ -6,7 +6,7 @@ import click
 import numpy as np
 
 from plda_cli.cli.mallet.options import file, mallet_command, number, output_file, seed_option, was_given
-from plda_cli.cli.options import Number
+from plda_cli.cli.options import FiniteRange
 from plda_cli.core.log import counted, log
 from plda_cli.formats.corpus import write_corpus
 from plda_cli.formats.mallet.corpora import read_imported
@@ -25,8 +25,8 @@ _ROUNDING = 1e-9  # by which portions that add up to 1 may miss it
 @output_file("--training-file", "Where to write the training part.", default="training.vectors")
 @output_file("--testing-file", "Where to write the rest.", default="test.vectors")
 @output_file("--validation-file", "Where to write the validation part.", default="validation.vectors")
-@number("--training-portion", 1.0, "The share of the documents for training.", Number(0, 1))
-@number("--validation-portion", 0.0, "The share for validation.", Number(0, 1))
+@number("--training-portion", 1.0, "The share of the documents for training.", FiniteRange(0, 1))
+@number("--validation-portion", 0.0, "The share for validation.", FiniteRange(0, 1))
 @seed_option(0)
 def command(
     input: str, training_portion: float, validation_portion: float, random_seed: int, **options: Any

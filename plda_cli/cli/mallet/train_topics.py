@@ -6,7 +6,8 @@ import click
 
 from plda_cli.cli.mallet.options import flag, mallet_command, number, whole
 from plda_cli.cli.mallet.training import fit_and_write, training_options
-from plda_cli.cli.options import MAX_THREADS, Number
+from plda_cli.cli.options import FiniteRange
+from plda_cli.core.parameters import MAX_THREADS
 from plda_cli.train.settings import LARGEST_PRIOR, MAX_GROUP_TOPICS, SMALLEST_PRIOR, Settings
 
 
@@ -16,7 +17,7 @@ from plda_cli.train.settings import LARGEST_PRIOR, MAX_GROUP_TOPICS, SMALLEST_PR
 @whole("--optimize-interval", 0, "Refit alpha and beta every N sweeps; 0 for never.")
 @whole("--optimize-burn-in", 200, "Sweeps before the first refit.")
 @flag("--use-symmetric-alpha", "Refit one alpha for all topics.")
-@number("--alpha", 5.0, "The SUM of the topics' priors.", Number(0, LARGEST_PRIOR, min_open=True))
+@number("--alpha", 5.0, "The SUM of the topics' priors.", FiniteRange(0, LARGEST_PRIOR, min_open=True))
 @training_options
 def command(num_topics: int, num_threads: int, alpha: float, **options: Any) -> None:
     """Fit LDA by Gibbs sampling, with MALLET's options and outputs. Labels are ignored."""

@@ -17,7 +17,7 @@ from plda_cli.cli.mallet.options import (
     was_given,
     whole,
 )
-from plda_cli.cli.options import Number, combined
+from plda_cli.cli.options import FiniteRange, combined
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import log
 from plda_cli.core.sample import Sample
@@ -32,7 +32,7 @@ from plda_cli.train.mallet import LastSampleFit
 from plda_cli.train.settings import LARGEST_PRIOR, SMALLEST_PRIOR, Settings
 
 LOG_INTERVAL = 10
-PRIOR = Number(SMALLEST_PRIOR, LARGEST_PRIOR)
+PRIOR = FiniteRange(SMALLEST_PRIOR, LARGEST_PRIOR)
 
 Values = dict[str, Any]
 

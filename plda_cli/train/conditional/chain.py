@@ -59,10 +59,10 @@ class ClassedDocuments:
         ranges = even_ranges(self.entries.offsets[firsts], min(count, MOST_PARTS))
         return list(pairwise(np.unique(firsts[np.array(ranges)]).tolist()))
 
-    def empty_counts(self) -> conditional_fit.Counts:
+    def empty_counts(self) -> conditional_fit.ChainCounts:
         table = aligned_zeros(self.cells.lines * LINE, np.uint32).reshape(-1, LINE)
         totals = np.zeros((len(self.problem.layout.sizes), self.placed.lanes), np.int64)
-        return conditional_fit.Counts(self.placed, table, totals)
+        return conditional_fit.ChainCounts(self.placed, table, totals)
 
 
 class Chain:
@@ -116,7 +116,7 @@ class Chain:
             np.asarray(self.counts.totals)[-1] += totals
         return sum(likelihood for likelihood, _, _ in parts) / conditional_fit.FIXED_POINT
 
-    def mean_counts(self) -> conditional_fit.Counts:
+    def mean_counts(self) -> conditional_fit.ChainCounts:
         """What the shares add up to."""
         return self.counts
 
@@ -160,7 +160,7 @@ class GibbsChain(Chain):
         conditional_fit.blend_sample(self.data.placed, self.assignments, self.shares, window)
         return likelihood / conditional_fit.FIXED_POINT
 
-    def mean_counts(self) -> conditional_fit.Counts:
+    def mean_counts(self) -> conditional_fit.ChainCounts:
         counts = self.data.empty_counts()
         counts.add_shares(self.shares)
         return counts

@@ -6,7 +6,7 @@ import numpy as np
 
 from plda_cli._kernels import conditional_score
 from plda_cli.core.arrays import Floats, Int32s
-from plda_cli.core.conditional import Calibration, Entries, Scorer, evidence_of
+from plda_cli.core.conditional import Calibration, ClassScorer, Entries, evidence_of
 from plda_cli.core.model import COUNT_UNIT
 from plda_cli.core.threads import even_ranges
 from plda_cli.train.conditional import transform
@@ -45,13 +45,15 @@ class Judge:
             only_likelihood=self.data.token_scale is None,
         )
 
-    def _table(self, chain: Chain) -> conditional_score.Table:
-        return conditional_score.Table(chain.topic_counts(), COUNT_UNIT, len(self.lambdas), self.data.topics)
+    def _table(self, chain: Chain) -> conditional_score.ClassTable:
+        return conditional_score.ClassTable(
+            chain.topic_counts(), COUNT_UNIT, len(self.lambdas), self.data.topics
+        )
 
-    def _scorers(self) -> list[Scorer]:
-        return [Scorer(table, self.alpha, self.beta, self.lambdas) for table in self._tables]
+    def _scorers(self) -> list[ClassScorer]:
+        return [ClassScorer(table, self.alpha, self.beta, self.lambdas) for table in self._tables]
 
-    def _evidence(self, scorers: list[Scorer]) -> Floats:
+    def _evidence(self, scorers: list[ClassScorer]) -> Floats:
         return np.concatenate(
             self._threads.map(
                 lambda piece: evidence_of(scorers[piece[0]].scores(piece[1]), piece[1]), self._pieces
@@ -82,7 +84,7 @@ class Judge:
     def learn_transforms(self, calibration: Calibration) -> tuple[list[Floats], Calibration, float]:
         """Every chain's T, from the stage of the ascent that suits the held-out documents best."""
         tables = self._tables + self._threads.map(self._table, self.chains[len(self._tables) :])
-        scorers = [Scorer(table, self.alpha, self.beta, self.lambdas) for table in tables]
+        scorers = [ClassScorer(table, self.alpha, self.beta, self.lambdas) for table in tables]
         ascents = [transform.ascend(*pair, calibration) for pair in zip(self.chains, scorers, strict=True)]
         stages = []
         for _ in range(transform.STAGES):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plda_cli.core.arrays import Floats, Int32s, offsets_of
-from plda_cli.core.conditional import Entries, Scorer
+from plda_cli.core.conditional import ClassScorer, Entries
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
@@ -210,7 +210,7 @@ class ConditionalSampler(Sampler):
             for table, transform in zip(counts, transforms, strict=False)
         ]
         self._first = replace(self._first, details=self.details | self._first.details)
-        self._scorer: Scorer | None = None
+        self._scorer: ClassScorer | None = None
         self._summarise()
         return [self._first, *more]
 
@@ -234,7 +234,7 @@ class ConditionalSampler(Sampler):
     def document_shares(self, start: int, stop: int) -> SparseRows:
         """T theta under each document's own class."""
         if self._scorer is None:
-            self._scorer = Scorer.of(
+            self._scorer = ClassScorer.of(
                 self._first, self.lambdas, self.transforms[0] if self.transforms else None
             )
         scorer, step = self._scorer, SHARES_AT_ONCE // self.layout.num_topics + 1
@@ -248,7 +248,7 @@ class ConditionalSampler(Sampler):
             self.layout.num_topics,
         )
 
-    def _shares(self, scorer: Scorer, start: int, stop: int) -> SparseRows:
+    def _shares(self, scorer: ClassScorer, start: int, stop: int) -> SparseRows:
         corpus = self.problem.corpus.select(np.arange(start, stop))
         classes = np.zeros((len(corpus), self.layout.latent))
         classes[np.flatnonzero(corpus.label_counts), corpus.labels] = 1

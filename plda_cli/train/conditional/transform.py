@@ -7,7 +7,7 @@ import numpy as np
 
 from plda_cli._kernels import conditional_fit
 from plda_cli.core.arrays import Floats, spans
-from plda_cli.core.conditional import Calibration, Scorer, evidence_of, log_softmax, noise_of
+from plda_cli.core.conditional import Calibration, ClassScorer, evidence_of, log_softmax, noise_of
 from plda_cli.train.conditional.chain import Chain
 
 STAGES = 4  # the held-out documents choose among so many, since later ones may overfit
@@ -29,7 +29,7 @@ def lambda_transform(lambdas: Floats, topics: int) -> Floats:
     return transform
 
 
-def ascend(chain: Chain, scorer: Scorer, calibration: Calibration) -> Iterator[Floats]:
+def ascend(chain: Chain, scorer: ClassScorer, calibration: Calibration) -> Iterator[Floats]:
     """The transform after each stage. The chain's own documents are scored with their counts taken out."""
     transform = lambda_transform(scorer.lambdas, scorer.table.topics)
     transform = (1 - SPREAD) * transform + SPREAD / transform.shape[1]
@@ -50,7 +50,7 @@ def ascend(chain: Chain, scorer: Scorer, calibration: Calibration) -> Iterator[F
             yield transform
 
 
-def gradient(chain: Chain, scorer: Scorer, calibration: Calibration, documents: np.ndarray) -> Floats:
+def gradient(chain: Chain, scorer: ClassScorer, calibration: Calibration, documents: np.ndarray) -> Floats:
     data = chain.data
     entries, classes = data.entries.select(documents), data.classes[documents]
     places = spans(data.entries.offsets[documents], np.diff(entries.offsets))
