@@ -1,7 +1,7 @@
 # Memory that can grow without the GIL. SPARE bytes after the content can always be read and written.
 
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 
 from textscan cimport SPARE
 
@@ -11,8 +11,24 @@ cdef struct Buffer:
     Py_ssize_t size, capacity
 
 
+cdef extern from * nogil:
+    """
+    #include <sys/mman.h>
+    /* A table that is read at random waits less for its addresses if it lies on huge pages. */
+    static inline void *table_of_zeros(size_t size) {
+        #ifdef MADV_HUGEPAGE
+        void *table;
+        if (size >> 21 && !posix_memalign(&table, 1 << 21, size))
+            return madvise(table, size, MADV_HUGEPAGE), memset(table, 0, size);
+        #endif
+        return calloc(size, 1);
+    }
+    """
+    void *table_of_zeros(size_t)
+
+
 cdef void *allocated(size_t size) except NULL nogil:
-    cdef void *zeros = calloc(size, 1)
+    cdef void *zeros = table_of_zeros(size)
     if not zeros:
         with gil:
             raise MemoryError()

@@ -248,24 +248,24 @@ def read_context(
     `marks` and `stop_words` have room for one more than the forms. Returns the number of marks.
     """
     cdef Py_ssize_t row, i, kept = 0, stopped = 0
-    cdef int role, is_kept, links, distance
+    cdef u32 role, is_kept, links, distance, gap
     with nogil:
         for row in range(1, offsets.shape[0]):
             links = distance = 0
             for i in range(offsets[row - 1], offsets[row]):
-                role, is_kept = roles[forms[i]], meanings[forms[i]] >= 0
-                if gaps[i] & LINK_BITS == HYPHENATED and is_kept != (links != 0):
+                role, is_kept, gap = roles[forms[i]], meanings[forms[i]] >= 0, gaps[i]
+                if (gap & LINK_BITS == HYPHENATED) & (is_kept != (links != 0)):
                     role |= CUT_AFTER  # what is left of `state-of-the-art` is part of no phrase
                     if links:
                         marks[kept - 1] &= ~LINK_BITS
-                distance *= gaps[i] & CLAUSE_ENDED == 0
-                marks[kept] = (gaps[i] & links) * (role & CUT_BEFORE == 0) | distance << 2
+                distance &= -<u32>(gap & CLAUSE_ENDED == 0)
+                marks[kept] = gap & links & -<u32>(role & CUT_BEFORE == 0) | distance << 2
                 kept += is_kept
                 stop_words[stopped] = (role >> STOP_SHIFT) - 1
                 stopped += role >> STOP_SHIFT != 0
-                links = LINK_BITS * (is_kept & (role & CUT_AFTER == 0))
+                links = LINK_BITS & -(is_kept & (role & CUT_AFTER == 0))
                 distance = (distance + (is_kept & (distance != 0))) % (NEGATION_REACH + 1)
-                distance = 1 if role & NEGATES else distance
+                distance ^= (distance ^ 1) & -(role & NEGATES)  # 1 after a negation
             stop_offsets[row] = stopped
     return kept
 
@@ -287,19 +287,24 @@ def join_items(const i32[::1] numbers, const i64[::1] offsets, const u8[::1] ite
     """Each row's items as bytes. Item n is `items[starts[n]:starts[n + 1]]`, a space at its end."""
     cdef Buffer buffer = Buffer(NULL, 0, 0)
     cdef i64[::1] ends = array("q", [0]) * offsets.shape[0]
-    cdef Py_ssize_t row, i, start, size
+    cdef Py_ssize_t row, i, start, size = 0, written = 0
+    cdef u8 *out
     try:
         with nogil:
-            reserve(&buffer, 8 * numbers.shape[0])
+            for i in range(offsets[0], offsets[offsets.shape[0] - 1]):
+                size += starts[numbers[i] + 1] - starts[numbers[i]]
+                prefetch(&items[starts[numbers[i]]])
+            out = reserve(&buffer, size)
             for row in range(1, offsets.shape[0]):
                 for i in range(offsets[row - 1], offsets[row]):
                     start = starts[numbers[i]]
                     size = starts[numbers[i] + 1] - start
                     if size <= HEAD and start + HEAD <= items.shape[0]:
-                        memcpy(extend(&buffer, size), &items[start], HEAD)  # a fixed size is one instruction
+                        memcpy(out + written, &items[start], HEAD)  # a fixed size is one instruction
                     else:
-                        memcpy(extend(&buffer, size), &items[start], size)
-                ends[row] = buffer.size
+                        memcpy(out + written, &items[start], size)
+                    written += size
+                ends[row] = written
         return [
             PyBytes_FromStringAndSize(<char *>buffer.data + ends[row], max(ends[row + 1] - ends[row] - 1, 0))
             for row in range(offsets.shape[0] - 1)
@@ -312,9 +317,34 @@ def split_at(str text not None, Py_UCS4 delimiter):
     """`text.split(delimiter)`, several times as fast where the pieces are long."""
     cdef Py_ssize_t start = 0, end, length = len(text)
     pieces = []
-    while True:
-        end = PyUnicode_FindChar(text, delimiter, start, length, 1)
-        pieces.append(PyUnicode_Substring(text, start, length if end < 0 else end))
-        if end < 0:
-            return pieces
+    while start <= length:
+        end = find(text, delimiter, start)
+        pieces.append(PyUnicode_Substring(text, start, end))
         start = end + 1
+    return pieces
+
+
+def split_simply_quoted(str line not None, Py_UCS4 delimiter):
+    """The cells of the usual row, in which each pair of quotes encloses exactly one cell; or else None."""
+    cdef Py_ssize_t start = 0, end, length = len(line), quote = find(line, '"', 0)
+    cells = []
+    while start <= length:
+        if start == quote < length:
+            end = find(line, '"', start + 1) + 1
+            if end > length or (end < length and line[end] != delimiter):
+                return None
+            cells.append(PyUnicode_Substring(line, start + 1, end - 1))
+            quote = find(line, '"', end)
+        else:
+            end = find(line, delimiter, start)
+            if quote < end:
+                return None
+            cells.append(PyUnicode_Substring(line, start, end))
+        start = end + 1
+    return cells
+
+
+cdef inline Py_ssize_t find(str text, Py_UCS4 wanted, Py_ssize_t start) except -1:
+    """The text's length, if it is not there."""
+    cdef Py_ssize_t found = PyUnicode_FindChar(text, wanted, start, len(text), 1)
+    return len(text) if found < 0 else found

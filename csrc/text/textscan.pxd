@@ -10,7 +10,25 @@ cdef extern from * nogil:
     #define little_endian(x) (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(x) : (x))
     /* Sixteen bytes read at 16 - n keep the first n bytes of a string, in either byte order. */
     static const signed char MASKS[32] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+
+    /* Bit i is set if byte i of the sixteen is a space. */
+    #ifdef __SSE2__
+    #include <emmintrin.h>
+    #define spaces_among(at) _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((void *)(at)), _mm_set1_epi8(32)))
+    #else
+    static inline int spaces_among(const unsigned char *at) {
+        unsigned long long halves[2], ones = 0x0101010101010101ULL, low = 0x7F * ones;
+        int bits = 0;
+        __builtin_memcpy(halves, at, 16);
+        for (int half = 0; half < 2; half++) {
+            unsigned long long eight = little_endian(halves[half]) ^ 32 * ones;
+            bits |= ((~(((eight & low) + low) | eight) >> 7 & ones) * 0x0102040810204080ULL) >> 56 << 8 * half;
+        }
+        return bits;
+    }
+    #endif
     """
+    int spaces_among(const u8 *)
     const signed char *MASKS
     u64 little_endian(u64)
     int lowest_bit "__builtin_ctzll"(u64)
@@ -91,28 +109,22 @@ cdef inline Py_ssize_t find_edges(
     const u8 *text, Py_ssize_t start, Py_ssize_t end, u32 *edges
 ) noexcept nogil:
     """Where each run of bytes other than spaces starts and ends, and how many places that makes."""
-    cdef Py_ssize_t block = start, part, found = 0
+    cdef Py_ssize_t block = start, part, _step, found = 0
     cdef u64 inside, changes, was_inside = 0
     while block <= end:
         inside = 0
-        for part in range(8):
-            inside |= other_than_spaces(load(text + block + 8 * part)) << 8 * part
+        for part in range(4):
+            inside |= <u64>(spaces_among(text + block + 16 * part) ^ 0xFFFF) << 16 * part
         if end - block < 64:
             inside &= (<u64>1 << (end - block)) - 1
         changes, was_inside = inside ^ (inside << 1 | was_inside), inside >> 63
         while changes:
-            edges[found] = <u32>(block + lowest_bit(changes))
-            found += 1
-            changes &= changes - 1
+            for _step in range(12):  # a fixed number, since the processor cannot foresee the true one
+                edges[found] = <u32>(block + lowest_bit(changes | 1ULL << 63))
+                found += changes != 0
+                changes &= changes - 1
         block += 64
     return found
-
-
-cdef inline u64 other_than_spaces(u64 eight) noexcept nogil:
-    """Bit i is set unless byte i of the eight is a space."""
-    cdef u64 ones = 0x0101010101010101ULL, low = 0x7F * ones
-    eight = little_endian(eight) ^ <u64>SPACE * ones
-    return ((((eight & low) + low | eight) >> 7 & ones) * 0x0102040810204080ULL) >> 56
 
 
 cdef inline bint copy_simple(const u8 *text, u8 *out, u8 case_bit) noexcept nogil:

@@ -45,8 +45,10 @@ def kind_of(character: str) -> int:
     """A word is letters and marks, starting with a letter. A joiner inside it keeps it whole."""
     if character in _KINDS:
         return _KINDS[character]
-    if character.isascii():
-        return LETTER if character.isalnum() else OTHER
+    category = unicodedata.category(character)
+    may_be_unspaced = category in ("Lo", "Lm") and character >= "\u0e00"
+    if category != "Cn" and not may_be_unspaced:  # Python knows enough, which spares importing `regex`
+        return LETTER if category[0] == "L" or category == "Nd" else MARK if category[0] == "M" else OTHER
     for kind, pattern in (UNSPACED, f"(?V1){UNSPACED_LETTER}"), (LETTER, r"[\p{L}\p{Nd}]"), (MARK, r"\p{M}"):
         if compiled(pattern).match(character):
             return kind

@@ -45,7 +45,7 @@ class CellSplitter:
             if self.bare_missing and self.bare_missing in line:
                 cells = None
             elif has_quotes and '"' in line:
-                cells = _simply_quoted(line, delimiter)
+                cells = scan.split_simply_quoted(line, delimiter)
             else:
                 cells = scan.split_at(line, delimiter)
             if cells is None:
@@ -131,18 +131,3 @@ class CellSplitter:
 
     def _are_rows(self, lines: list[str], width: int) -> bool:
         return width > 1 and all(line.count(self._delimiter) + 1 >= width for line in lines if line.strip())
-
-
-def _simply_quoted(line: str, delimiter: str) -> list[str] | None:
-    """A short cut for the usual row, in which each pair of quotes encloses exactly one cell."""
-    parts = scan.split_at(line, '"')
-    if len(parts) % 2 == 0:
-        return None
-    cells = parts[0].split(delimiter)
-    for place in range(1, len(parts), 2):
-        after = parts[place + 1].split(delimiter)
-        if cells[-1] or after[0] or (len(after) == 1 and place + 2 < len(parts)):
-            return None
-        after[0] = parts[place]
-        cells[-1:] = after
-    return cells

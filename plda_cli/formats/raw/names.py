@@ -25,13 +25,12 @@ NO_TEXT = re.compile(r"\b(author|citation|reference|affiliation|address|keyword|
 INDEXES = ("", "unnamed: 0", "index level 0")  # as pandas and R head their row names
 WEB_OF_SCIENCE = {"text_column": ("TI", "AB"), "label_column": ("DE",), "id_column": ("UT",)}
 
-_BETWEEN_WORDS = re.compile(r"[\s_-]+")
 _LONGEST_NAME = 1000
 
 
 def folded(name: str) -> str:
     """The same for `Author Keywords` and `author_keywords`."""
-    return _BETWEEN_WORDS.sub(" ", composed(name[:_LONGEST_NAME]).casefold()).strip()
+    return " ".join(composed(name[:_LONGEST_NAME]).casefold().replace("_", " ").replace("-", " ").split())
 
 
 def asked_for(options: ReadOptions) -> Iterator[tuple[str, str]]:
