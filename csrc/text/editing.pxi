@@ -15,6 +15,7 @@ cdef enum:
     BREAK = 59  # a semicolon, which ends the word, the phrase and the clause
     UNSURVEYED = -1
     TABLE_SLOTS = 8192  # nearly four times the names in it
+    HEAD_SLOTS = 4093
 
 cdef struct Phrase:
     u32 head  # its first four bytes, caseless
@@ -26,6 +27,7 @@ cdef struct Phrase:
 cdef struct Tables:
     u64 hashes[TABLE_SLOTS]
     u32 values[TABLE_SLOTS]
+    u8 is_head[HEAD_SLOTS]  # whether some phrase's head leaves this remainder
     Phrase *phrases
     Py_ssize_t phrase_count
 

@@ -51,6 +51,7 @@ cdef class Finder:
             memset(head, 0, 8)
             memcpy(head, <const char *>text, 4)
             self.tables.phrases[<Py_ssize_t>number] = Phrase(head_of(head), action, anywhere, len(text), text)
+            self.tables.is_head[head_of(head) % <u32>HEAD_SLOTS] = True
 
     def __dealloc__(self):
         free(self.kinds)

@@ -78,6 +78,8 @@ cdef Py_ssize_t at_phrase(Edit *edit, Py_ssize_t start, bint opens_sentence) noe
     cdef const Phrase *phrase
     cdef u32 head = head_of(text + start)
     cdef Py_ssize_t number, at
+    if not edit.tables.is_head[head % <u32>HEAD_SLOTS]:
+        return 0
     for number in range(edit.tables.phrase_count):
         phrase = edit.tables.phrases + number
         if phrase.head != head or not (opens_sentence or phrase.anywhere):

@@ -14,7 +14,9 @@ cdef extern from * nogil:
     /* Bit i is set if byte i of the sixteen is a space. */
     #ifdef __SSE2__
     #include <emmintrin.h>
-    #define spaces_among(at) _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((void *)(at)), _mm_set1_epi8(32)))
+    static inline int spaces_among(const unsigned char *at) {
+        return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)at), _mm_set1_epi8(32)));
+    }
     #else
     static inline int spaces_among(const unsigned char *at) {
         unsigned long long halves[2], ones = 0x0101010101010101ULL, low = 0x7F * ones;
@@ -22,7 +24,8 @@ cdef extern from * nogil:
         __builtin_memcpy(halves, at, 16);
         for (int half = 0; half < 2; half++) {
             unsigned long long eight = little_endian(halves[half]) ^ 32 * ones;
-            bits |= ((~(((eight & low) + low) | eight) >> 7 & ones) * 0x0102040810204080ULL) >> 56 << 8 * half;
+            eight = ~(((eight & low) + low) | eight) >> 7 & ones;
+            bits |= eight * 0x0102040810204080ULL >> 56 << 8 * half;
         }
         return bits;
     }

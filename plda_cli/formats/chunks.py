@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from plda_cli.core.arrays import Int64s, offsets_of, row_of_each, take_rows
 from plda_cli.core.corpus import LINK_BITS, Corpus
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
-from plda_cli.text.tokenize import Passage, Tokenizer
+
+if TYPE_CHECKING:
+    from plda_cli.text.tokenize import Tokenizer
 
 DOCUMENT_COLUMN = "document"
 
@@ -18,7 +21,7 @@ _LONG, _LONG_PER_DOCUMENT = 1000, 20  # tokens
 _ADVISED_SIZE = 300  # tokens, about two pages
 
 
-def chunked(batch: Corpus, size: int, tokenizer: Tokenizer | None) -> Corpus:
+def chunked(batch: Corpus, size: int, tokenizer: "Tokenizer | None") -> Corpus:
     """Each document as the number of equal pieces that comes nearest to `size` tokens, and at least one.
 
     A corpus does not say where its stop words stood, so they are shared out evenly, in order.
@@ -57,7 +60,9 @@ def chunked(batch: Corpus, size: int, tokenizer: Tokenizer | None) -> Corpus:
     )
 
 
-def _passages(text: str, token_offsets: list[int], tokenizer: Tokenizer) -> list[str]:
+def _passages(text: str, token_offsets: list[int], tokenizer: "Tokenizer") -> list[str]:
+    from plda_cli.text.tokenize import Passage
+
     places = tokenizer.places([text])
     starts = [0, *places[token_offsets[1:-1], 0].tolist(), len(text)]
     passages: list[str] = []
@@ -66,6 +71,12 @@ def _passages(text: str, token_offsets: list[int], tokenizer: Tokenizer) -> list
         passage.start, passage.places = start, places[first:last] - start
         passages.append(passage)
     return passages
+
+
+def documents_of_chunks(corpus: Corpus) -> list[tuple[int, str]]:
+    """Each row that is a chunk, with the document that it was cut from."""
+    cells = corpus.columns.get(DOCUMENT_COLUMN, ())
+    return [(row, cell) for row, cell in enumerate(cells) if "#" in corpus.ids[row]]
 
 
 def warn_of_few_and_long(documents: int, mean_length: float) -> None:

@@ -4,9 +4,8 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from plda_cli.core.log import log
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.escapes import all_unescaped
 from plda_cli.formats.lines import MAX_LINE
-from plda_cli.formats.records import Source, shown
+from plda_cli.formats.records import shown
 from plda_cli.text.settings import DEFAULTS, completed, differences
 from plda_cli.text.unspaced import warn_of_other_splitter
 
@@ -35,8 +34,7 @@ _BAD_ESCAPE = re.compile(rb"\\(?:[\\tnrs#]|([^\n\t]?))")
 _CUT_SHORT = "so it was cut short or the command that wrote it failed; import the documents again"
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     tokenizer: dict[str, Any]
     columns: list[str]
     reading: dict[str, Any]
@@ -47,14 +45,12 @@ class Header:
         return self.is_first_version or bool(self.reading.get(CASE_KEPT))
 
 
-@dataclass(frozen=True)
 class Block:
     """Some documents' lines, with their escapes. Every line has a context field, which may be empty."""
 
-    header: Header
-    data: bytes
-    starts: Int64s  # lines by fields, and one more: see the kernel's `split_lines`
-    lines: Int64s
+    def __init__(self, header: Header, data: bytes, starts: Int64s, lines: Int64s) -> None:
+        """`starts` is lines by fields, and one more: see the kernel's `split_lines`."""
+        self.header, self.data, self.starts, self.lines = header, data, starts, lines
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -71,11 +67,12 @@ class Block:
         return all_unescaped(corpus_text.decode_fields(*self.field(place)))
 
 
-@dataclass(frozen=True)
-class CorpusSource(Source):
-    """It has blocks in place of records: at least one, which may be empty."""
-
-    blocks: Iterator[Block] = field(default_factory=lambda: iter(()))
+class CorpusSource(NamedTuple):
+    name: str
+    blocks: Iterator[Block]  # at least one, which may be empty
+    columns: list[str]
+    tokenizer: dict[str, Any]
+    plan: dict[str, Any]
 
 
 def corpus_in(stream: BinaryIO, name: str) -> CorpusSource:
@@ -97,9 +94,7 @@ def _source(chunks: Iterator[bytes], name: str) -> CorpusSource:
     blocks = parser.blocks(chunks)
     first = next(blocks)
     header = first.header
-    return CorpusSource(
-        name, iter(()), header.columns, header.tokenizer, header.reading, chain([first], blocks)
-    )
+    return CorpusSource(name, chain([first], blocks), header.columns, header.tokenizer, header.reading)
 
 
 def check_alike(

@@ -12,22 +12,23 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.batches import Batcher, concatenate, self_contained
+from plda_cli.formats.batches import Batcher
 from plda_cli.formats.chunks import DOCUMENT_COLUMN, chunked, warn_of_few_and_long
 from plda_cli.formats.corpus_reading import CASE_KEPT, Block, CorpusSource, check_alike
 from plda_cli.formats.identifiers import RepeatedIds
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.sources import open_sources
 from plda_cli.formats.records import Notes, Source
+from plda_cli.formats.regrouping import concatenate, self_contained
 from plda_cli.formats.streams import Path, display_name
 from plda_cli.formats.tokenizers import TokenizerChoice
 from plda_cli.text.cleaning import DEBRIS
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.settings import context_vocabulary, has_context
-from plda_cli.text.tokenize import Tokenizer
 
 if TYPE_CHECKING:
     from plda_cli.core.model import Model
+    from plda_cli.text.tokenize import Tokenizer
 
 __all__ = ["ReadOptions", "Reader", "corpus_of_texts", "read_batches", "read_corpus"]
 
@@ -92,7 +93,7 @@ def corpus_of_texts(
     options: ReadOptions = _NO_OPTIONS,
     stop_list: Sequence[str] | None = None,
     more_stop_words: Sequence[str] = (),
-    tokenizer: Tokenizer | None = None,
+    tokenizer: "Tokenizer | None" = None,
     known_labels: Collection[str] = (),
     keep_text: bool = False,
     threads: int = 1,
@@ -150,7 +151,7 @@ class Reader:
     def __init__(
         self,
         options: ReadOptions,
-        tokenizer: Tokenizer | TokenizerChoice | dict[str, Any] | None = None,
+        tokenizer: "Tokenizer | TokenizerChoice | dict[str, Any] | None" = None,
         *,
         streaming: bool = True,
         keep_text: bool = False,
@@ -164,10 +165,10 @@ class Reader:
             self._choice = tokenizer or TokenizerChoice(options)
         elif given := options.tokenizer_options:
             raise UsageError(f"{given[0]} does not apply: the model's tokeniser is used")
-        elif isinstance(tokenizer, Tokenizer):
-            self._tokenizer, self._settings = tokenizer, tokenizer.settings
-        else:
+        elif isinstance(tokenizer, dict):
             self._settings = tokenizer
+        else:
+            self._tokenizer, self._settings = tokenizer, tokenizer.settings
         if options.chunk_size and options.needed_column == DOCUMENT_COLUMN:
             options = replace(options, needed_column=None)
         self.notes = Notes()
@@ -184,14 +185,16 @@ class Reader:
     def read(self, paths: Sequence[Path], only: range = _EVERY_DOCUMENT) -> Iterator[Corpus]:
         return self.batches(open_sources(paths, self._options, self.notes), only)
 
-    def batches(self, sources: Iterable[Source], only: range = _EVERY_DOCUMENT) -> Iterator[Corpus]:
+    def batches(
+        self, sources: Iterable[Source | CorpusSource], only: range = _EVERY_DOCUMENT
+    ) -> Iterator[Corpus]:
         """`only` keeps the documents with those numbers, counted from 0 through all the sources."""
         columns, size = None, self._options.chunk_size
         plan: dict[str, Any] = {}
         for source in sources:
             if columns is not None and list(source.columns) != columns:
                 raise PldaError("keeps other columns than the inputs before it", source.name)
-            columns, plan = list(source.columns), plan or source.plan
+            columns, plan = list(source.columns), plan or source.plan or {}
             reading = plan | {CASE_KEPT: True} if self._options.preserve_label_case else plan
             for batch in (
                 self._stored(source, only) if isinstance(source, CorpusSource) else self._raw(source, only)
@@ -204,6 +207,8 @@ class Reader:
             self._repeats.report()
 
     def _raw(self, source: Source, only: range) -> Iterator[Corpus]:
+        from plda_cli.text.tokenize import Tokenizer
+
         if self._options.chunk_size and DOCUMENT_COLUMN in source.columns:
             message = f"{spelled('chunk_size')} adds a column called {DOCUMENT_COLUMN}; do not keep another"
             raise UsageError(message, source.name)
@@ -214,14 +219,14 @@ class Reader:
         batcher = self._batcher
         if only is not _EVERY_DOCUMENT:
             batcher.pass_over(islice(source.records, max(only.start - batcher.documents, 0)))
-            source = replace(source, records=islice(source.records, max(only.stop - batcher.documents, 0)))
+            source = source._replace(records=islice(source.records, max(only.stop - batcher.documents, 0)))
         return batcher.raw(source, self._tokenizer, self._size, self._threads)
 
     def _stored(self, source: CorpusSource, only: range) -> Iterator[Corpus]:
         if given := self._options.tokenizer_options:
             message = f"is a corpus, which is tokenised already; give {given[0]} with the raw documents"
             raise UsageError(message, source.name)
-        own = source.tokenizer or {}
+        own = source.tokenizer
         if self._settings is None:
             self._settings, self._settled_by = own, source.name
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,19 +9,17 @@ from plda_cli.core.arrays import Bools
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.chunks import DOCUMENT_COLUMN
+from plda_cli.formats.chunks import documents_of_chunks
 from plda_cli.formats.corpus import CorpusWriter, ItemJoiner
 from plda_cli.formats.documents import Reader
 from plda_cli.formats.streams import Path, open_output
 
 
-@dataclass
 class Holdout:
-    share: float
-    output: Path
-    seed: int
-    _words: ItemJoiner = field(default_factory=ItemJoiner)
-    _last: tuple[str | None, bool] = None, False  # the document of the last chunk, and its side
+    def __init__(self, share: float, output: Path, seed: int) -> None:
+        self.share, self.output, self.seed = share, output, seed
+        self._words = ItemJoiner()
+        self._last: tuple[str | None, bool] = None, False  # the document of the last chunk, and its side
 
     def chooses(self, batch: Corpus) -> Bools:
         """By the tokens alone, so that copies of a document stay together. Chunks follow their first."""
@@ -32,21 +29,17 @@ class Holdout:
         texts = self._words.join(batch.vocabulary, batch.words, batch.word_offsets)
         digests = b"".join(blake2b(text, digest_size=8, key=key).digest() for text in texts)
         held = np.frombuffer(digests, "<u8") < self.share * 2.0**64
-        for row, document in enumerate(batch.columns.get(DOCUMENT_COLUMN, ())):
-            if document == self._last[0] and "#" in batch.ids[row]:
+        for row, document in documents_of_chunks(batch):
+            if document == self._last[0]:
                 held[row] = self._last[1]
             self._last = document, held[row]
         return held
 
 
-@dataclass
 class _Totals:
-    documents: int = 0
-    tokens: int = 0
-    empty: int = 0
-    unlabeled: int = 0
-    held_out: int = 0
-    labels: set[str] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.documents = self.tokens = self.empty = self.unlabeled = self.held_out = 0
+        self.labels: set[str] = set()
 
     def add(self, batch: Corpus) -> None:
         self.documents += len(batch)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from plda_cli.core.errors import PldaError
-from plda_cli.formats.lines import read_lines
-from plda_cli.formats.streams import display_name, open_input
+from plda_cli.formats.lines import lines_of
+from plda_cli.formats.streams import display_name
 from plda_cli.text.words import composed
 
 
 def _numbered_lines(path: str) -> Iterator[tuple[int, str]]:
-    with open_input(path) as stream:
-        for number, line in enumerate(read_lines(stream, display_name(path)), 1):
-            if line.strip():
-                yield number, composed(line.strip())
+    for number, line in enumerate(lines_of(path), 1):
+        if line.strip():
+            yield number, composed(line.strip())
 
 
 def read_labels(path: str) -> list[str]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-import webencodings
-
 from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.signatures import binary_problem
+from plda_cli.formats.streams import Path, display_name, open_input
 
 MAX_LINE = 250_000_000  # characters; 5 million tokens take about a fifth of it
 
@@ -22,7 +21,14 @@ def read_lines(stream: BinaryIO, name: str, encoding: str | None = None) -> Iter
     return chain.from_iterable(_line_blocks(stream, name, encoding))
 
 
+def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
+    with open_input(path) as stream:
+        yield from read_lines(stream, display_name(path), encoding)
+
+
 def _line_blocks(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[list[str]]:
+    import webencodings
+
     chunk = stream.read(_CHUNK)
     if problem := binary_problem(chunk, name):
         raise PldaError(problem, name)
@@ -36,7 +42,9 @@ def _line_blocks(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[
         try:
             text = held + decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:
-            raise _undecodable(error, decoder.encoding, name, number, encoding is not None) from error
+            raise _undecodable(
+                error, decoder.encoding.codec_info, name, number, encoding is not None
+            ) from error
         if number == 1 and not waiting and text[:1000].count("\0") > len(text[:1000]) // 50:
             raise PldaError(f"is not text, or is UTF-16 and needs {spelled('encoding', 'utf-16-le')}", name)
         text, held = (text[:-1], "\r") if chunk and text.endswith("\r") else (text, "")
@@ -69,10 +77,10 @@ def _ends_lines_with_cr(text: str) -> bool:
 
 
 def _undecodable(
-    error: UnicodeError, encoding: webencodings.Encoding, name: str, line: int, is_choice: bool
+    error: UnicodeError, codec: codecs.CodecInfo, name: str, line: int, is_choice: bool
 ) -> PldaError:
     if isinstance(error, UnicodeDecodeError):
-        before = encoding.codec_info.decode(error.object[: error.start], "replace")[0]
+        before = codec.decode(error.object[: error.start], "replace")[0]
         line += before.count("\n") or before.count("\r")
     cure = f"name its encoding, as in {spelled('encoding', 'cp1252')}" if is_choice else "save it as UTF-8"
-    return PldaError(f"this is not {encoding.name.upper()} text; {cure}", name, line)
+    return PldaError(f"this is not {codec.name.upper()} text; {cure}", name, line)

@@ -4,8 +4,8 @@ import csv
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
-from plda_cli.formats.lines import read_lines
-from plda_cli.formats.streams import display_name, open_input
+from plda_cli.formats.lines import lines_of
+from plda_cli.formats.streams import display_name
 from plda_cli.text.words import composed
 
 LONGEST_LINE = 100_000  # characters that are looked at, within the limit of `csv`
@@ -15,8 +15,7 @@ def read_names(path: str | None, layout: Layout) -> dict[str, str]:
     """Lines of `topic<TAB>name`, or a table with those two columns, as `plda topics` writes."""
     if path is None:
         return {}
-    with open_input(path) as stream:
-        lines = list(enumerate(read_lines(stream, display_name(path)), 1))
+    lines = list(enumerate(lines_of(path), 1))
     rows = [(number, _cells(line[:LONGEST_LINE])) for number, line in lines if line.strip()]
     header = [cell.lower() for cell in rows[0][1]] if rows else []
     if not {"topic", "name"} <= set(header):

@@ -1,38 +1,37 @@
 """What every reader of documents gives, and where it notes what the user should know."""
 
-import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from plda_cli.core.log import counted, log
 from plda_cli.core.parameters import option_of, spelled
 
-# Id (None: number it), labels, text, kept cells, line. From a corpus, labels and text are its two fields.
+Item = TypeVar("Item")
+
+# Id (None: number it), labels, text, kept cells, line.
 Record = tuple[str | None, Sequence[str], str, Sequence[str], int | None]
 
 
-@dataclass(frozen=True)
-class Source:
-    """One input."""
+class Source(NamedTuple):
+    """One input of raw documents."""
 
     name: str
     records: Iterator[Record]
     columns: Sequence[str] = ()
-    tokenizer: dict[str, Any] | None = None  # only a corpus has one
-    plan: dict[str, Any] = field(default_factory=dict)  # how its columns were read, for a model to remember
+    plan: dict[str, Any] | None = None  # how its columns were read, for a model to remember
 
 
-@dataclass
 class Notes:
     """What the readers took, passed over or doubted."""
 
-    plans: dict[str, dict[str, None]] = field(default_factory=dict)  # each in words, with the inputs read so
-    labels_met: dict[str, set[str]] = field(default_factory=dict)  # by column: evidence for later inputs
-    skipped: Counter[str] = field(default_factory=Counter)
-    unread_columns: dict[str, None] = field(default_factory=dict)
-    _doubts: dict[str, tuple[str, int]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.plans: dict[str, dict[str, None]] = {}  # each in words, with the inputs read so
+        self.labels_met: dict[str, set[str]] = {}  # by column: evidence for later inputs
+        self.skipped: Counter[str] = Counter()
+        self.unread_columns: dict[str, None] = {}
+        self._doubts: dict[str, tuple[str, int]] = {}
 
     def doubt(self, message: str, source: str, line: int | None = None) -> None:
         """A warning, to be given once with its first place."""
@@ -52,6 +51,16 @@ class Notes:
             log.info(f"Skipped {', '.join(skipped)}.")
 
 
+def first_of(items: Iterator[Item], most: int, room: int, size_of: Callable[[Item], int]) -> list[Item]:
+    """Takes `most` items, or fewer if they fill the room."""
+    first = []
+    for item in islice(items, most):
+        first.append(item)
+        if (room := room - size_of(item)) <= 0:
+            break
+    return first
+
+
 def shown(text: str, limit: int = 40) -> str:
     """A user's string, quoted and short enough for a message."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
@@ -67,6 +76,8 @@ def listed(names: Iterable[str], limit: int = 6) -> str:
 
 def advised(name: str, *values: str) -> str:
     """An option with values from the user's file, ready to be pasted."""
+    import shlex
+
     if spelled(name) == option_of(name):
         return " ".join(spelled(name, shlex.quote(value)) for value in values)
     return spelled(name, values[0] if len(values) == 1 else list(values))

@@ -22,8 +22,8 @@ SUFFIXES = {"tsv": "tsv", "tab": "tsv", "csv": "csv", "jsonl": "jsonl", "ndjson"
 HELD_BYTES = 1 << 24  # of a CSV table that waits in memory; the rest waits in a temporary file
 
 # Some locales' spreadsheets start a new cell at a semicolon, and some at a tab, whatever the quotes say.
-_FORMULA = re.compile(r"^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_FORMULA = r"^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])"
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 _LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
 
 
@@ -45,7 +45,7 @@ def to_json(value: object) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(_CONTROL, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def _quoted(text: str) -> str:
@@ -58,7 +58,7 @@ def _tsv_cell(text: str) -> str:
 
 
 def _csv_cell(text: str) -> str:
-    text = _FORMULA.sub("'", text)
+    text = re.sub(_FORMULA, "'", text)
     return _quoted(text) if re.search('[",;\t\r\n]', text) else text
 
 
@@ -67,7 +67,7 @@ _ESCAPES: dict[str, tuple[str, Callable[[str], str]]] = {
     "tsv": (r'["\\\t\n\r]', _tsv_cell),
     "csv": (r'[",;\t\r\n=+\-@＝＋－＠]', _csv_cell),
     "jsonl": ('["\\\\\x00-\x1f\x85\u2028\u2029]', lambda text: to_json(text)[1:-1]),
-    ALIGNED: (_CONTROL.pattern, printable),
+    ALIGNED: (_CONTROL, printable),
 }
 
 

@@ -1,19 +1,20 @@
 """The tokeniser that the options ask for, in the language that they name or that the text shows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from plda_cli.core.errors import UsageError
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.lines import read_lines
+from plda_cli.formats.lines import lines_of
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.records import Record, Source
-from plda_cli.formats.streams import Path, display_name, open_input
-from plda_cli.text import languages
-from plda_cli.text.settings import pattern_problem
+from plda_cli.formats.records import Source, first_of
+from plda_cli.formats.streams import Path
+from plda_cli.text.patterns import pattern_problem
 from plda_cli.text.stoplists import language_named, stoplist
-from plda_cli.text.tokenize import Tokenizer
+
+if TYPE_CHECKING:
+    from plda_cli.text.tokenize import Tokenizer
 
 
 class TokenizerChoice:
@@ -37,13 +38,21 @@ class TokenizerChoice:
         self._follows_language = named is None and not options.stoplist_file and stop_list is None
         self._words = [*(stop_list or ()), *more_stop_words, *chain(*map(read_word_list, options.files))]
 
-    def for_source(self, source: Source) -> tuple[Tokenizer, Source]:
+    def for_source(self, source: Source) -> tuple["Tokenizer", Source]:
         """The source comes back whole, though its first documents may have been looked at."""
+        from plda_cli.text import languages
+        from plda_cli.text.tokenize import Tokenizer
+
         language, options = self._language, self._options
         if language is None:
-            sample = list(_first_records(source.records))
+            sample = first_of(
+                source.records,
+                languages.SAMPLE_DOCUMENTS,
+                languages.SAMPLE_CHARACTERS,
+                lambda record: languages.sample_size(record[2]),
+            )
             language = languages.told_language([record[2] for record in sample])
-            source = replace(source, records=chain(sample, source.records))
+            source = source._replace(records=chain(sample, source.records))
         clean = not options.no_clean and options.token_regex is None
         listed = language if self._follows_language else self._listed
         tokenizer = Tokenizer.build(
@@ -57,18 +66,7 @@ class TokenizerChoice:
         return tokenizer, source
 
 
-def _first_records(records: Iterator[Record]) -> Iterator[Record]:
-    characters = 0
-    for number, record in enumerate(records, 1):
-        yield record
-        characters += languages.sample_size(record[2])
-        if number == languages.SAMPLE_DOCUMENTS or characters >= languages.SAMPLE_CHARACTERS:
-            return
-
-
 def read_word_list(path: Path, encoding: str | None = None) -> list[str]:
     """Words between white space or commas. A line that begins with `# ` is a comment."""
-    with open_input(path) as stream:
-        lines = [line for line in read_lines(stream, display_name(path), encoding) if line[:2] != "# "]
-    entries = " ".join(lines).split()
+    entries = " ".join(line for line in lines_of(path, encoding) if line[:2] != "# ").split()
     return [word for entry in entries for word in (entry.split(",") if entry.strip(",") else [entry]) if word]

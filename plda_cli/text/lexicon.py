@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count, islice
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.core.corpus import Context
 from plda_cli.core.names import numbered
 from plda_cli.text.spelling import Dropped
-from plda_cli.text.tokenize import Page, Tokenizer
+
+if TYPE_CHECKING:
+    from plda_cli.text.tokenize import Page, Tokenizer
 
 _RULES = tuple(Dropped)
 
@@ -70,7 +72,7 @@ class Lexicon:
         if new_forms := self.forms.since(len(self._meanings)):
             meanings = self._numbers_of(new_forms)
             self._forms_are_names &= meanings == range(len(self._meanings), len(self.forms))
-            self._meanings.extend(meanings)
+            self._meanings.frombytes(np.fromiter(meanings, np.int32, len(new_forms)).tobytes())
 
     def _numbers_of(self, forms: list[str]) -> Iterable[int]:
         names = self._spell(forms)
@@ -91,19 +93,19 @@ class ContextLexicon(Lexicon):
 class TokenLexicon(Lexicon):
     """That of raw text, whose forms also have a role in their neighbours' context."""
 
-    def __init__(self, names: Names, tokenizer: Tokenizer) -> None:
+    def __init__(self, names: Names, tokenizer: "Tokenizer") -> None:
         self._context_vocabulary = tokenizer.context_vocabulary
         self._roles = known_roles = array("i")
 
         def spell(forms: list[str]) -> list[str | Dropped]:
             tokens, roles = tokenizer.spell(forms)
-            known_roles.extend(roles)
+            known_roles.fromlist(roles)
             return tokens
 
         super().__init__(names, spell)
 
     def tokens(
-        self, page: Page, rows: "tuple[bytearray, array[int]]", removed: Counter[Dropped] | None = None
+        self, page: "Page", rows: "tuple[bytearray, array[int]]", removed: Counter[Dropped] | None = None
     ) -> tuple[Int32s, Int64s, Context | None]:
         """Those of a page whose forms have been numbered in `forms`."""
         context = None

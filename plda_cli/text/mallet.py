@@ -9,7 +9,7 @@ from typing import Any
 from plda_cli._kernels import mallet_text
 from plda_cli.core.log import log
 from plda_cli.text import words
-from plda_cli.text.settings import JAVA_RULES, compiled_pattern
+from plda_cli.text.patterns import JAVA_RULES, compiled_pattern
 
 TOKEN_PATTERN = r"\p{L}[\p{L}\p{P}]+\p{L}"
 

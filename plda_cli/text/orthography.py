@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from plda_cli.text import words
 
 # Arabic's vowel marks and stretching stroke, and Hebrew's points: writers put them in or leave them out.
-_OPTIONAL_MARKS = re.compile("[\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2\u05c7]")
+_OPTIONAL_MARKS = "[\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2\u05c7]"
 # Letters that older keyboards lacked, and for which they had a look-alike.
 _STAND_INS = {"romanian": "şș ţț ŞȘ ŢȚ", "persian": "يی كک", "urdu": "يی كک"}
 
 
-@dataclass(frozen=True)
-class Orthography:
+class Orthography(NamedTuple):
     language: str = "english"
     clean: bool = False
     by_pattern: bool = False  # the user's pattern finds the tokens, which then stay as they were typed
@@ -27,7 +26,7 @@ class Orthography:
             return words.composed(text)
         text = words.respelled(text)
         if self.clean or self.language != "english":
-            text = _OPTIONAL_MARKS.sub("", text)
+            text = re.sub(_OPTIONAL_MARKS, "", text)
         for stand_in, letter in map(tuple, _STAND_INS.get(self.language, "").split()):
             text = text.replace(stand_in, letter)
         return text
@@ -39,4 +38,4 @@ class Orthography:
 
     def listed(self, entries: Iterable[str]) -> list[str]:
         """A list of words as the tokens would be spelled, in order and each once."""
-        return sorted({self.lower(self.plain(entry)) for entry in entries} - {""})
+        return sorted(set(self.lower(self.plain("\n".join(entries))).split("\n")) - {""})

@@ -1,17 +1,14 @@
 """A tokeniser's settings, which travel with the corpus and the model: see docs/corpus-format.md."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plda_cli.core.errors import PldaError
 from plda_cli.text import stoplists, words
 from plda_cli.text.orthography import Orthography
-
-if TYPE_CHECKING:
-    import regex
+from plda_cli.text.patterns import JAVA_RULES, pattern_problem
 
 RULES = 2  # the first knew no language, cleaning or context
-JAVA_RULES = 2  # the first left the flags of Java's patterns to `regex`
 
 # What a setting is when it is left out.
 DEFAULTS: dict[str, Any] = {
@@ -71,25 +68,6 @@ def _is_rule(rule: Any) -> bool:
 
 def java_rules_of(full: Mapping[str, Any]) -> int | None:
     return None if full["mallet"] is None else int(full["java_rules"])
-
-
-def compiled_pattern(pattern: str, java_rules: int | None) -> "regex.Pattern[str]":
-    """With `java_rules`, the pattern has Java's syntax."""
-    if java_rules is None:
-        return words.compiled(pattern)
-    from plda_cli.text import first_java_patterns, java_patterns
-
-    return words.compiled((first_java_patterns if java_rules == 1 else java_patterns).translated(pattern))
-
-
-def pattern_problem(pattern: str, java_rules: int | None = None) -> str | None:
-    if not pattern:
-        return "is empty"
-    try:
-        compiled_pattern(pattern, java_rules)
-    except Exception as error:  # besides its own error, regex raises ValueError, KeyError and others
-        return f"is not a regular expression: {error}"
-    return None
 
 
 def has_context(settings: Mapping[str, Any]) -> bool:

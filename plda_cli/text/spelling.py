@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from plda_cli.text import patterns, words
-from plda_cli.text.settings import compiled_pattern, context_vocabulary, java_rules_of, orthography_of
+from plda_cli.text.settings import context_vocabulary, java_rules_of, orthography_of
 
 
 class Dropped(Enum):
@@ -34,7 +34,9 @@ class Speller:
         self._orthography = orthography_of(full)
         self._lowercase: bool = full["lowercase"]
         self._stopwords = frozenset(full["stopwords"])
-        self._stop_patterns = [compiled_pattern(each, java_rules_of(full)) for each in full["stop_patterns"]]
+        self._stop_patterns = [
+            patterns.compiled_pattern(each, java_rules_of(full)) for each in full["stop_patterns"]
+        ]
         # A pattern's signs are tokens.
         listed = len(self._stopwords) if self._orthography.by_pattern else None
         self._roles = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from plda_cli._kernels import scan, wordscan
 from plda_cli.core.arrays import Int32s, Int64s
 from plda_cli.text import cleaning, stoplists, unspaced, words
 from plda_cli.text.orthography import Orthography
-from plda_cli.text.patterns import MatchedPage, PatternMatcher
 from plda_cli.text.settings import RULES, completed, has_context
 from plda_cli.text.spelling import Dropped, Speller
 
-Page = wordscan.Page | MatchedPage
+if TYPE_CHECKING:
+    from plda_cli.text.matching import MatchedPage
+
+Page: TypeAlias = "wordscan.Page | MatchedPage"
 
 
 class Passage(str):
@@ -31,7 +33,11 @@ class Tokenizer:
         self.settings = dict(settings)
         full = completed(settings)
         self._speller = Speller(full)
-        self._matcher = None if full["pattern"] is None else PatternMatcher(full)
+        self._matcher = None
+        if full["pattern"] is not None:
+            from plda_cli.text.matching import PatternMatcher
+
+            self._matcher = PatternMatcher(full)
         self._finder = _finder(
             full["lowercase"] and not Orthography(full["language"]).has_dotless_i, full["clean"]
         )
@@ -73,7 +79,7 @@ class Tokenizer:
     def page(self, texts: Sequence[str]) -> Page:
         """Takes in some texts. Its `number`, which any thread may call once, finds their forms."""
         if self._matcher:
-            return MatchedPage(self._matcher, self._finder, texts)
+            return self._matcher.page(self._finder, texts)
         return self._page(texts, located=False)
 
     def spell(self, forms: list[str]) -> tuple[list[str | Dropped], list[int]]:

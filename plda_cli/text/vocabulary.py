@@ -1,6 +1,7 @@
 """Stems and prunes a corpus for training. Counts are summed over the ranks that share it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,7 @@ from plda_cli.core.names import numbered, numbers_of
 from plda_cli.text.stem import stems_of
 
 
-@dataclass(frozen=True)
-class Frequencies:
+class Frequencies(NamedTuple):
     tokens: Int64s  # of each word
     documents: Int64s  # of each word
     distinct_words: Int64s  # of each of this rank's documents
@@ -24,11 +24,6 @@ def frequencies(corpus: Corpus, cluster: Cluster) -> Frequencies:
         corpus.words, corpus.word_offsets, len(corpus.vocabulary)
     )
     return Frequencies(cluster.sum(tokens), cluster.sum(documents), distinct)
-
-
-def numbers_in(names: list[str], wanted: list[str]) -> Int32s:
-    """Where each of `wanted` stands in `names`, or -1."""
-    return numbers_of(wanted, numbered(names))
 
 
 def with_vocabulary(corpus: Corpus, vocabulary: list[str], numbers: Int32s) -> Corpus:
@@ -43,7 +38,7 @@ def with_vocabulary(corpus: Corpus, vocabulary: list[str], numbers: Int32s) -> C
 def with_labels(corpus: Corpus, names: list[str]) -> Corpus:
     """Numbers the labels as in `names`, and drops any others."""
     labels, offsets = tally.renumber(
-        corpus.labels, corpus.label_offsets, numbers_in(names, corpus.label_names)
+        corpus.labels, corpus.label_offsets, numbers_of(corpus.label_names, numbered(names))
     )
     return replace(corpus, label_names=names, labels=labels, label_offsets=offsets)
 
@@ -58,7 +53,7 @@ def with_shared_vocabulary(corpus: Corpus, cluster: Cluster) -> Corpus:
     if cluster.size == 1:
         return corpus
     vocabulary = list(dict.fromkeys(word for words in cluster.each(corpus.vocabulary) for word in words))
-    return with_vocabulary(corpus, vocabulary, numbers_in(vocabulary, corpus.vocabulary))
+    return with_vocabulary(corpus, vocabulary, numbers_of(corpus.vocabulary, numbered(vocabulary)))
 
 
 def stemmed(corpus: Corpus, language: str, cluster: Cluster) -> tuple[Corpus, dict[str, str]]:
@@ -67,4 +62,4 @@ def stemmed(corpus: Corpus, language: str, cluster: Cluster) -> tuple[Corpus, di
     commonest_last = np.argsort(-frequencies(corpus, cluster).tokens, kind="stable")[::-1].tolist()
     shown = {stems[word]: corpus.vocabulary[word] for word in commonest_last}
     vocabulary = list(dict.fromkeys(stems))
-    return with_vocabulary(corpus, vocabulary, numbers_in(vocabulary, stems)), shown
+    return with_vocabulary(corpus, vocabulary, numbers_of(stems, numbered(vocabulary))), shown

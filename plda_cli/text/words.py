@@ -30,7 +30,7 @@ _KINDS = {
 }
 
 # Curly apostrophes, soft hyphens, word joiners, Latin ligatures, and full-width and half-width forms.
-_TYPESET = re.compile("[’\u00ad\u2060\u2010\u2011ﬀ-ﬆ０-９Ａ-Ｚａ-ｚｦ-ﾟ！？؟]")
+_TYPESET = "[’\u00ad\u2060\u2010\u2011ﬀ-ﬆ０-９Ａ-Ｚａ-ｚｦ-ﾟ！？؟]"
 _PLAIN = {"’": "'", "\u00ad": "", "\u2060": "", "\u2010": "-", "\u2011": "-", "؟": "?"}
 
 
@@ -76,7 +76,9 @@ def respelled(text: str) -> str:
     """Without the differences that only typesetting makes."""
     if text.isascii():
         return text
-    return composed(_TYPESET.sub(lambda old: _PLAIN.get(old[0], unicodedata.normalize("NFKC", old[0])), text))
+    return composed(
+        re.sub(_TYPESET, lambda old: _PLAIN.get(old[0], unicodedata.normalize("NFKC", old[0])), text)
+    )
 
 
 def origins(text: str) -> tuple[list[int], list[int]]:

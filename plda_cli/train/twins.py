@@ -6,22 +6,20 @@ import numpy as np
 
 from plda_cli.core.arrays import Int64s, offsets_of
 from plda_cli.core.corpus import Corpus
-from plda_cli.formats.chunks import DOCUMENT_COLUMN
+from plda_cli.formats.chunks import documents_of_chunks
 
 AT_ONCE = 4096  # documents; their tokens take 16 bytes each meanwhile
 
 
 def twin_keys(corpus: Corpus, word_keys: Int64s) -> Int64s:
     """The same number for twins. A copy has the same words in any order; `word_keys` are their hashes."""
-    if DOCUMENT_COLUMN in corpus.columns and all("#" in name for name in corpus.ids[:1]):
-        return np.array(
-            [crc32(cell.encode(errors="surrogatepass")) for cell in corpus.columns[DOCUMENT_COLUMN]], np.int64
-        )
     sums = np.zeros(len(corpus), np.int64)
     for start in range(0, len(corpus), AT_ONCE):
         offsets = corpus.word_offsets[start : start + AT_ONCE + 1]
         running = offsets_of(word_keys[corpus.words[offsets[0] : offsets[-1]]])
         sums[start : start + AT_ONCE] = np.diff(running[offsets - offsets[0]])
+    for row, document in documents_of_chunks(corpus):
+        sums[row] = crc32(document.encode(errors="surrogatepass"))
     return sums
 
 

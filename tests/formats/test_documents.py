@@ -1,6 +1,8 @@
 """The corpus format, and reading in batches, in shares and with a model's tokeniser."""
 
 import io
+import subprocess
+import sys
 import tracemalloc
 
 import pytest
@@ -10,9 +12,10 @@ from plda_cli.formats import batches, documents
 from plda_cli.formats.corpus import write_corpus
 from plda_cli.formats.documents import Reader, ReadOptions, read_batches, read_corpus
 from plda_cli.formats.records import Source
+from plda_cli.formats.regrouping import concatenate
 from plda_cli.text.tokenize import Tokenizer
 from tests.formats.reading import messages, read_rows, rows_of, saved
-from tests.support import INPUTS
+from tests.support import INPUTS, ROOT
 
 CLEAN = INPUTS / "clean.tsv"
 # Stored corpora must open in every later version, so this text never changes.
@@ -73,9 +76,7 @@ def test_damaged_corpus(tmp_path, content, message):
 
 
 def read_with(settings, path, **options):
-    return batches.concatenate(
-        Reader(ReadOptions(**options), settings, streaming=False, keep_text=True).read([path])
-    )
+    return concatenate(Reader(ReadOptions(**options), settings, streaming=False, keep_text=True).read([path]))
 
 
 def test_model_settings_rule(tmp_path):
@@ -172,3 +173,17 @@ def test_label_limit(monkeypatch):
     monkeypatch.setattr(batches, "MAX_LABELS", 2)
     with pytest.raises(PldaError, match="line 5: there are over 2 different labels"):
         read_rows(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("path", "needless"),
+    [
+        ("fixtures/v2.corpus", "regex webencodings plda_cli.text.tokenize plda_cli.formats.raw.plan"),
+        ("inputs/french_composed.tsv", "regex icu4py stopwordsiso xopen plda_cli.text.java_patterns"),
+    ],
+)
+def test_reading_loads_only_what_the_input_needs(path, needless):
+    script = "import sys; from plda_cli.formats.documents import *; read_corpus(sys.argv[1:], ReadOptions())"
+    command = [sys.executable, "-c", f"{script}; print(*sys.modules)", ROOT / "tests" / path]
+    loaded = subprocess.check_output(command, text=True, cwd=ROOT).split()
+    assert not set(loaded) & set(needless.split())

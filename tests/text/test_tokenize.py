@@ -11,7 +11,7 @@ from plda_cli._kernels import scan
 from plda_cli.core.errors import PldaError
 from plda_cli.text.stoplists import stoplist
 from plda_cli.text.tokenize import Tokenizer
-from plda_cli.text.words import UNSPACED_LETTER, composed
+from plda_cli.text.words import LETTER, MARK, UNSPACED, UNSPACED_LETTER, composed, kind_of
 from tests.formats.reading import messages
 from tests.text.scanning import ENGLISH, scanned
 
@@ -139,3 +139,11 @@ def test_splitting_that_may_differ_is_never_silent():
 def test_unknown_or_damaged_settings_are_refused(change):
     with pytest.raises(PldaError):
         Tokenizer(ENGLISH.settings | change)
+
+
+def test_kinds_of_characters_are_those_of_the_patterns():
+    kinds = {UNSPACED: f"(?V1){UNSPACED_LETTER}", LETTER: r"[\p{L}\p{Nd}]", MARK: r"\p{M}"}
+    patterns = {kind: regex.compile(pattern) for kind, pattern in kinds.items()}
+    for character in map(chr, [*range(0x3200), *range(0x3200, 0x32000, 7)]):
+        expected = next((kind for kind, pattern in patterns.items() if pattern.match(character)), None)
+        assert expected == (kind_of(character) if kind_of(character) in kinds else None)

@@ -14,13 +14,14 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.log import log
 from plda_cli.formats.documents import Reader, ReadOptions
 from plda_cli.formats.importing import write_imported
-from plda_cli.formats.lines import read_lines
+from plda_cli.formats.lines import lines_of
 from plda_cli.formats.mallet.corpora import tokenizer_of
 from plda_cli.formats.records import Notes, Record, Source
-from plda_cli.formats.streams import check_outputs, open_input
+from plda_cli.formats.streams import check_outputs
 from plda_cli.formats.tokenizers import read_word_list
 from plda_cli.text import mallet
-from plda_cli.text.settings import JAVA_RULES, differences, pattern_problem
+from plda_cli.text.patterns import JAVA_RULES, pattern_problem
+from plda_cli.text.settings import differences
 
 UNSUPPORTED = {"keep-sequence-bigrams": "false", "print-output": "false"}
 _WORD_FILES = ("stoplist_file", "extra_stopwords", "stop_pattern_file")
@@ -113,7 +114,7 @@ def _tokenizer(options: dict[str, Any]) -> dict[str, Any]:
     stopwords = mallet.stoplist() if options["remove_stopwords"] and not options["stoplist_file"] else []
     for path in filter(None, [options["stoplist_file"], options["extra_stopwords"]]):
         stopwords += read_word_list(path, options["encoding"] if path == options["stoplist_file"] else None)
-    stop_patterns = _lines(options["stop_pattern_file"]) if options["stop_pattern_file"] else []
+    stop_patterns = list(lines_of(options["stop_pattern_file"])) if options["stop_pattern_file"] else []
     for number, pattern in enumerate(stop_patterns, 1):
         if pattern and (problem := pattern_problem(pattern, JAVA_RULES)):
             raise PldaError(f"this {problem}", options["stop_pattern_file"], number)
@@ -123,15 +124,10 @@ def _tokenizer(options: dict[str, Any]) -> dict[str, Any]:
         stopwords=stopwords,
         stop_patterns=filter(None, stop_patterns),
         phrases=[
-            mallet.phrase_rules(_lines(path), delete=name == "deletion_files")
+            mallet.phrase_rules(lines_of(path), delete=name == "deletion_files")
             for name in _PHRASE_FILES
             for path in options[name]
         ],
         skip_header=options.get("skip_header", False),
         skip_html=options.get("skip_html", False),
     ) | {"label_lists": options.get("label_as_features", False)}
-
-
-def _lines(path: str) -> list[str]:
-    with open_input(path) as stream:
-        return list(read_lines(stream, path))

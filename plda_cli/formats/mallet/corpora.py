@@ -9,15 +9,15 @@ from typing import Any
 
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
-from plda_cli.formats.batches import concatenate
-from plda_cli.formats.corpus_reading import MAGIC, corpus_in, corpus_source
+from plda_cli.formats.corpus_reading import MAGIC, CorpusSource, corpus_in, corpus_source
 from plda_cli.formats.documents import Reader
-from plda_cli.formats.lines import read_lines
+from plda_cli.formats.lines import lines_of, read_lines
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw.folders import files_under, read_text
-from plda_cli.formats.records import Notes, Record, Source, shown
+from plda_cli.formats.records import Notes, Record, shown
+from plda_cli.formats.regrouping import concatenate
 from plda_cli.formats.streams import begins_with, display_name, open_input
-from plda_cli.text.settings import JAVA_RULES, compiled_pattern
+from plda_cli.text.patterns import JAVA_RULES, compiled_pattern
 
 SOURCE = "source"  # the kept column that holds a document's file
 JAVA_MAGIC = b"\xac\xed\x00\x05"
@@ -36,17 +36,14 @@ def line_records(
     if max(groups) > layout.groups:
         raise UsageError(f"--line-regex has no group {max(groups)}; set --name, --label and --data to fit it")
     source, (name, label, data) = display_name(path), groups
-    with open_input(path) as stream:
-        for number, line in enumerate(read_lines(stream, source, encoding), 1):
-            if number == 1 and line.startswith(f"{MAGIC} "):
-                raise PldaError("is a corpus, which needs no import; give it to train-topics", source)
-            if not (found := layout.search(line)):
-                raise PldaError(
-                    f"{shown(line)} does not match --line-regex; correct one of them", source, number
-                )
-            cell = (label and found[label]) or ""
-            labels = _listed(cell) if label_lists else [cell] * bool(cell)
-            yield (found[name] or "") if name else f"csvline:{number}", labels, found[data] or "", (), number
+    for number, line in enumerate(lines_of(path, encoding), 1):
+        if number == 1 and line.startswith(f"{MAGIC} "):
+            raise PldaError("is a corpus, which needs no import; give it to train-topics", source)
+        if not (found := layout.search(line)):
+            raise PldaError(f"{shown(line)} does not match --line-regex; correct one of them", source, number)
+        cell = (label and found[label]) or ""
+        labels = _listed(cell) if label_lists else [cell] * bool(cell)
+        yield (found[name] or "") if name else f"csvline:{number}", labels, found[data] or "", (), number
 
 
 def _listed(cell: str) -> list[str]:
@@ -60,19 +57,16 @@ def _listed(cell: str) -> list[str]:
 def svmlight_records(path: str, encoding: str) -> Iterator[Record]:
     """Lines `label word:count word:count # comment`, with each word repeated as its count says."""
     source, ids = display_name(path), (f"array:{number}" for number in count())
-    with open_input(path) as stream:
-        for number, line in enumerate(read_lines(stream, source, encoding), 1):
-            terms, is_commented, _ = line.partition("#")
-            if is_commented and not terms.strip():
-                continue
-            label, *pairs = _TERM_GAP.split(terms)
-            counts = [_counted_word(pair, source, number) for pair in pairs if pair]
-            if sum(times for _, times in counts) > MOST_COUNTED:
-                raise PldaError(
-                    f"its counts add up to over {MOST_COUNTED:,}; scale them down", source, number
-                )
-            text = "".join(f"{word} " * times for word, times in counts)
-            yield next(ids), ["1" if label == "+1" else label] * bool(label), text, (), number
+    for number, line in enumerate(lines_of(path, encoding), 1):
+        terms, is_commented, _ = line.partition("#")
+        if is_commented and not terms.strip():
+            continue
+        label, *pairs = _TERM_GAP.split(terms)
+        counts = [_counted_word(pair, source, number) for pair in pairs if pair]
+        if sum(times for _, times in counts) > MOST_COUNTED:
+            raise PldaError(f"its counts add up to over {MOST_COUNTED:,}; scale them down", source, number)
+        text = "".join(f"{word} " * times for word, times in counts)
+        yield next(ids), ["1" if label == "+1" else label] * bool(label), text, (), number
 
 
 def _counted_word(pair: str, source: str, line: int) -> tuple[str, int]:
@@ -98,7 +92,7 @@ def folder_records(folders: Sequence[str], encoding: str, notes: Notes) -> Itera
 
 
 @contextmanager
-def _opened_corpus(path: str) -> Iterator[Source]:
+def _opened_corpus(path: str) -> Iterator[CorpusSource]:
     name = display_name(path)
     with open_input(path) as stream:
         if begins_with(stream, JAVA_MAGIC):
@@ -125,4 +119,4 @@ def read_imported(path: str) -> Corpus:
 def tokenizer_of(path: str) -> dict[str, Any]:
     """The settings that a corpus was made with."""
     with _opened_corpus(path) as source:
-        return source.tokenizer or {}
+        return source.tokenizer

@@ -11,6 +11,7 @@ from plda_cli._kernels import mallet_text, numtext, scan
 from plda_cli.core.arrays import Floats, Int32s, offsets_of, row_of_each
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.sample import Sample
 from plda_cli.formats.mallet.corpora import JAVA_MAGIC, SOURCE
 from plda_cli.formats.mallet.spelling import double, unspaced
@@ -18,8 +19,7 @@ from plda_cli.formats.records import shown
 from plda_cli.formats.streams import display_name, open_input, open_output
 from plda_cli.formats.tables import pieces
 from plda_cli.text import mallet
-from plda_cli.text.settings import JAVA_RULES, pattern_problem
-from plda_cli.text.vocabulary import numbers_in
+from plda_cli.text.patterns import JAVA_RULES, pattern_problem
 from plda_cli.text.words import compiled
 
 COLUMNS = "#doc source pos typeindex type topic"
@@ -120,7 +120,7 @@ def topics_for(corpus: Corpus, state: Sample, name: str) -> Int32s:
     used = np.flatnonzero(corpus.lengths)
     ends, state_ends = corpus.word_offsets[used + 1], np.unique(state.corpus.word_offsets[1:])
     state_ends = state_ends[state_ends > 0]
-    numbers = numbers_in(list(unspaced(corpus.vocabulary)), list(unspaced(state.corpus.vocabulary)))
+    numbers = numbers_of(list(unspaced(state.corpus.vocabulary)), numbered(unspaced(corpus.vocabulary)))
     shared = min(len(corpus.words), len(state.topics))
     wrong = np.flatnonzero(corpus.words[:shared] != numbers[state.corpus.words[:shared]])
     if len(faults := np.concatenate([wrong[:1], np.setxor1d(ends, state_ends)[:1] - 1])):

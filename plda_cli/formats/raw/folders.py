@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from plda_cli.core.errors import PldaError
-from plda_cli.formats.lines import read_lines
+from plda_cli.formats.lines import lines_of
 from plda_cli.formats.records import Notes, Record
-from plda_cli.formats.streams import Path, display_name, open_input
+from plda_cli.formats.streams import Path, display_name
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
@@ -19,8 +19,7 @@ def folder_records(folder: Path, encoding: str, notes: Notes) -> Iterator[Record
 
 
 def read_text(path: Path, encoding: str) -> str:
-    with open_input(path) as stream:
-        return "\n".join(read_lines(stream, display_name(path), encoding))
+    return "\n".join(lines_of(path, encoding))
 
 
 def files_under(folder: Path, notes: Notes, above: tuple[str, ...] = ()) -> Iterator[str]:

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, tee
-from typing import Any
+from typing import Any, NamedTuple
 
 from plda_cli.core.errors import PldaError
 from plda_cli.formats.options import NONE, ReadOptions
@@ -24,8 +23,7 @@ _REMEMBERED_CELLS = 20_000
 _LONGEST_CODE = 5  # as in EU, APAC and LATAM
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     separator: str | None = None  # None: no cell has shown one
     missing: frozenset[str] = MISSING
     brackets: str = ""  # the opening ones, of <a><b>, [a, b] or {a,b}
@@ -196,7 +194,7 @@ class LabelColumn:
         # Most columns need no more than a look at their first cell for either.
         for_codes, for_vector = tee(chain(lists, (self._labels(cell, reading) for cell in plain)))
         missing = self._missing - self._codes(for_codes)
-        return replace(reading, missing=missing, vector=self._vector(for_vector))
+        return reading._replace(missing=missing, vector=self._vector(for_vector))
 
     def _with_separator(self, reading: _Reading, cells: dict[str, float], items: set[str]) -> _Reading:
         def explained(separator: str | None) -> int:
@@ -220,7 +218,7 @@ class LabelColumn:
             separator = best if explained(best) > done else separator
         if doubt and not (self._known and 2 * explained(separator) >= len(cells)):
             raise doubt
-        return replace(reading, separator=separator)
+        return reading._replace(separator=separator)
 
     def _codes(self, lists: Iterable[Sequence[str]]) -> set[str]:
         """The signs of a missing value that are written like the labels beside them, and so are labels."""

@@ -12,8 +12,8 @@ from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.raw import names as usual
 from plda_cli.formats.raw.names import asked_for, expected, folded
 from plda_cli.formats.raw.table import Row, Table
-from plda_cli.formats.raw.values import Number, tidy_values, well_formed
-from plda_cli.formats.records import Notes
+from plda_cli.formats.raw.values import Number, size_of, tidy_values, well_formed
+from plda_cli.formats.records import Notes, first_of
 
 Numbered = tuple[int | None, Any]  # a value after its line, if it has one to itself
 
@@ -186,7 +186,9 @@ def object_tables(
     if paths:
         objects = ((line, _with_inner(fields, paths)) for line, fields in objects)
     names: dict[str, int] = {}
-    while first := _first(objects):
+    while first := first_of(
+        objects, _FIRST_OBJECTS, _FIRST_CHARACTERS, lambda pair: size_of(pair[1].values())
+    ):
         for keys in dict.fromkeys(tuple(fields) for _, fields in first):
             for key in keys:
                 if _place(key, keys, names) is None:
@@ -197,16 +199,6 @@ def object_tables(
         )
         yield Table(source, kind, list(names) or [""], rows, tidy_values)
         objects = chain(late, objects)
-
-
-def _first(objects: Iterator[Numbered]) -> list[Numbered]:
-    first, size = [], 0
-    for numbered in objects:
-        first.append(numbered)
-        size += sum([len(value) for value in numbered[1].values() if isinstance(value, str | list)])
-        if len(first) >= _FIRST_OBJECTS or size >= _FIRST_CHARACTERS:
-            break
-    return first
 
 
 def _with_inner(fields: dict[str, Any], paths: list[str]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from plda_cli.core.errors import PldaError
@@ -32,7 +31,7 @@ def reference_tables(
 ) -> Iterator[Table]:
     references = _ris(lines, source) if is_ris else _bibtex("\n".join(lines), source)
     tables = object_tables(references, source, "RIS" if is_ris else "BibTeX", options, notes)
-    return (replace(table, usual=_USUAL) for table in tables)
+    return (table._replace(usual=_USUAL) for table in tables)
 
 
 def _ris(lines: Iterable[str], source: str) -> Iterator[Numbered]:

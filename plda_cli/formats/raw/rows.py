@@ -9,17 +9,16 @@ from plda_cli.formats.raw.labels import LabelColumn
 from plda_cli.formats.raw.names import TEXT, folded
 from plda_cli.formats.raw.plan import Planner
 from plda_cli.formats.raw.table import Columns, Row, Table
-from plda_cli.formats.raw.values import MISSING, Cell, label_cell, string, well_formed
-from plda_cli.formats.records import Notes, Record, Source, listed
+from plda_cli.formats.raw.values import MISSING, Cell, label_cell, size_of, string, well_formed
+from plda_cli.formats.records import Notes, Record, Source, first_of, listed
 
 # The plan is made from so many rows, or from fewer if they hold so many characters.
 FIRST_ROWS, _FIRST_CHARACTERS = 5_000, 2_000_000
-_SIZED = (str, bytes, list)
 _MISSING_TEXT = MISSING - {"None", "null"}  # those may be someone's whole answer
 
 
 def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
-    first_rows = _first(table.rows)
+    first_rows = first_of(table.rows, FIRST_ROWS, _FIRST_CHARACTERS, lambda row: size_of(row[1]))
     planner = Planner(table, first_rows, options)
     columns = planner.columns()
     remembered = {folded(name): mark for name, mark in (options.model_plan or {}).get("labels", {}).items()}
@@ -62,16 +61,6 @@ def table_source(table: Table, options: ReadOptions, notes: Notes) -> Source:
     )
     is_default = columns.is_own_layout and options.label_separator is None
     return Source(table.source, records, list(options.keep_column), plan={} if is_default else plan)
-
-
-def _first(rows: Iterator[Row]) -> list[Row]:
-    first, size = [], 0
-    for row in rows:
-        first.append(row)
-        size += sum([len(cell) for cell in row[1] if type(cell) in _SIZED])
-        if len(first) >= FIRST_ROWS or size >= _FIRST_CHARACTERS:
-            break
-    return first
 
 
 def _drained(rows: list[Row]) -> Iterator[Row]:

@@ -8,7 +8,7 @@ The shares below were set on the cases in tests/formats/test_labels.py.
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from plda_cli.formats.options import NONE
 from plda_cli.formats.raw.values import unquoted
@@ -37,8 +37,7 @@ _JOINERS = _GRAMMAR | {
 _RECURS, _MOVES = 0.35, 0.8
 
 
-@dataclass(frozen=True)
-class Hints:
+class Hints(NamedTuple):
     is_own: bool  # our own layout, in which white space separates unless a mark plainly does
     is_plural: bool  # the heading is one like `tags`
     are_classes: bool  # the cells of several words are the same few again and again

@@ -1,37 +1,29 @@
 """Opens each input and picks its reader."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.parameters import spelled
-from plda_cli.formats.chunks import DOCUMENT_COLUMN
-from plda_cli.formats.corpus_reading import MAGIC, corpus_in, corpus_source
+from plda_cli.formats.corpus_reading import MAGIC, CorpusSource, corpus_in, corpus_source
 from plda_cli.formats.lines import read_lines
 from plda_cli.formats.options import NONE, ReadOptions
+from plda_cli.formats.raw.layouts import FORMAT_OF_SUFFIX, head_of, layout_of
 from plda_cli.formats.raw.names import asked_for
-from plda_cli.formats.raw.plain import FASTTEXT_LABEL, fasttext_records, mallet_records, plain_records
+from plda_cli.formats.raw.plain import fasttext_records, mallet_records, plain_records
 from plda_cli.formats.raw.table import Table
 from plda_cli.formats.records import Notes, Record, Source
-from plda_cli.formats.signatures import OLD_OFFICE, PARQUET, ZIP, text_problem
+from plda_cli.formats.signatures import OLD_OFFICE, PARQUET, ZIP
 from plda_cli.formats.streams import Path, begins_with, display_name, format_suffix, open_input
 
-_HEAD_LINES, _HEAD_CHARACTERS = 2000, 1_000_000
-_PREAMBLE = r"((?>%.*|\w+:.*|[^\t,;|\n]*)\n)*?"  # lines that no table would begin with
-_STARTS = {
-    "json": r'(\[\s*)?\{\s*("|\}|$)|\[\s*$|\[\s*\[|\[\s*"[^\t]*$',
-    "ris": rf"{_PREAMBLE}TY  - ",
-    "bibtex": _PREAMBLE + r"\s*@\w+\s*\{[^\n]*([,=]\s*\n|=\s*[{\"])",
-    "fasttext": rf"{_PREAMBLE}{FASTTEXT_LABEL}|[^\t\n]* {FASTTEXT_LABEL}\S+ *(\n|$)",
-}
-_FORMAT_OF_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "ris": "ris", "bib": "bibtex"}
-_TABLE_SUFFIXES = {*_FORMAT_OF_SUFFIX, "csv", "tsv", "parquet", "xlsx", "xls", "ods"}
+_TABLE_SUFFIXES = {*FORMAT_OF_SUFFIX, "csv", "tsv", "parquet", "xlsx", "xls", "ods"}
 
 
-def open_sources(paths: Sequence[Path], options: ReadOptions, notes: Notes) -> Iterator[Source]:
+def open_sources(
+    paths: Sequence[Path], options: ReadOptions, notes: Notes
+) -> Iterator[Source | CorpusSource]:
     """Each source stays open until the next is asked for."""
     if list(paths).count("-") + options.files.count("-") > 1:
         raise UsageError("standard input can be read only once")
@@ -62,7 +54,7 @@ def _parts(path: Path) -> list[Path]:
     return [path]
 
 
-def _sources(path: Path, name: str, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+def _sources(path: Path, name: str, options: ReadOptions, notes: Notes) -> Iterator[Source | CorpusSource]:
     if path != "-" and os.path.isdir(path):
         from plda_cli.formats.raw.folders import folder_records
 
@@ -87,29 +79,18 @@ def _sources(path: Path, name: str, options: ReadOptions, notes: Notes) -> Itera
             yield from _planned([parquet_table(stream, name)], _keeping_needed(options), notes)
             return
         lines = read_lines(stream, name, options.encoding)
-        if head := _head(lines):
+        if head := head_of(lines):
             yield from _text_sources(head, lines, name, format_suffix(path), options, notes)
-
-
-def _head(lines: Iterator[str]) -> list[str]:
-    """Enough lines to tell the layout by; none if all are blank."""
-    head, size = [], 0
-    for line in lines:
-        head.append(line)
-        size += len(line) if size or line.strip() else 0
-        if size and (len(head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS or head[0].startswith(MAGIC)):
-            break
-    return head if size else []
 
 
 def _text_sources(
     head: list[str], rest: Iterator[str], name: str, suffix: str, options: ReadOptions, notes: Notes
-) -> Iterable[Source]:
+) -> Iterable[Source | CorpusSource]:
     lines = chain(head, rest)
     if head[0].startswith(MAGIC) or (len(head) == 1 and MAGIC.startswith(head[0])):
         _refuse_for_corpus(options, name)
         return [corpus_source(lines, name)]  # one that was saved again, or cut short
-    layout = _layout(head, name, suffix, options)
+    layout = layout_of(head, name, suffix, options)
     if layout == "lines":
         return [_without_columns(plain_records(lines), name, "plain lines", options)]
     if layout == "mallet":
@@ -137,24 +118,6 @@ def _text_sources(
     return _planned(tables, options, notes)
 
 
-def _layout(head: list[str], name: str, suffix: str, options: ReadOptions) -> str | None:
-    """None for TSV or CSV."""
-    start = "\n".join(line[:1000] for line in islice(filter(str.strip, head), 30)).lstrip()
-    if start.startswith("#plda-model"):
-        raise PldaError("is a model, not documents; a model goes after -m", name)
-    if options.input_format:
-        return options.input_format
-    for layout, pattern in _STARTS.items():
-        may_be = layout == "json" or suffix not in ("csv", "tsv")
-        if suffix in _FORMAT_OF_SUFFIX and layout == _FORMAT_OF_SUFFIX[suffix].removesuffix("l"):
-            return _FORMAT_OF_SUFFIX[suffix]
-        if may_be and re.match(pattern, start) and not (layout == "fasttext" and any(asked_for(options))):
-            return layout
-    if problem := text_problem(start):
-        raise PldaError(problem, name)
-    return None
-
-
 def _planned(tables: Iterable[Table], options: ReadOptions, notes: Notes) -> Iterator[Source]:
     from plda_cli.formats.raw.rows import table_source
 
@@ -163,7 +126,7 @@ def _planned(tables: Iterable[Table], options: ReadOptions, notes: Notes) -> Ite
 
 def _keeping_needed(options: ReadOptions) -> ReadOptions:
     needed = options.needed_column
-    if needed is None or needed in options.keep_column or (options.chunk_size and needed == DOCUMENT_COLUMN):
+    if needed is None or needed in options.keep_column:
         return options
     return replace(options, keep_column=(*options.keep_column, needed))
 

@@ -1,14 +1,13 @@
 """What each format with columns is turned into, before anything is decided about their meaning."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 Row = tuple[int | None, list[Any]]  # the line on which it starts, if it has one, and its cells
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     """Positions, from 0."""
 
     id: int | None
@@ -22,8 +21,7 @@ class Columns:
         return {*([] if self.id is None else [self.id]), *self.labels, *self.texts, *self.kept}
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """`tidy` takes the rows and the columns chosen, and gives one row for each document.
 
     In those rows the texts are strings, and so is the id if there is one.
@@ -35,7 +33,7 @@ class Table:
     rows: Iterator[Row]
     tidy: Callable[["Table", Iterable[Row], Columns], Iterator[Row]]
     header_line: int | None = None
-    usual: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the format's own choice, by option
+    usual: Mapping[str, Sequence[str]] = MappingProxyType({})  # the format's own choice, by option
 
     @property
     def has_header(self) -> bool:

@@ -18,17 +18,18 @@ MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "
 TRUE = frozenset(["1", "1.0", "1.", "true", "yes"])
 FLAGS = TRUE | {"0", "0.0", "0.", "false", "no"}
 
+_SIZED = (str, bytes, list)
 _NAME_KEYS = ("name", "label", "tag", "term", "display_name", "title", "value", "text")
 # Lists as Python, NumPy, JSON and R print them: ['a', 'b'], ['a' 'b'], [1, 2], c("a", "b").
 _ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++(?:\.\d*+)?|True|False|true|false"""
 _ITEMS = rf"\s*+(?:(?:np\.\w++\((?:{_ITEM})\)|{_ITEM}|None|nan|null|NULL|NA)(?:\s*+,\s*+|\s++|(?=[])}}])))*+"
-_LIST = re.compile(
+_LIST = (
     rf"\[{_ITEMS}\]|(?:c|list)\({_ITEMS}\)|\((?=['\"]|\)|\d+,){_ITEMS}\)|\{{{_ITEMS}\}}"
     r"|(?:character|integer|logical|numeric)\(0\)|(?:frozen)?set\(\)"
 )
-_LIST_ITEM = re.compile(rf"np\.\w++|^\w++\(0\)|({_ITEM})")
-_CALL = re.compile(r"(?:np\.)?(?:array|frozenset|set|list)\(([\[{].*[]}])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
-_OBJECTS = re.compile(r"""\[?\s*\{\s*["'].*:""", re.DOTALL)
+_LIST_ITEM = rf"np\.\w++|^\w++\(0\)|({_ITEM})"
+_CALL = r"(?s)(?:np\.)?(?:array|frozenset|set|list)\(([\[{].*[]}])(?:,\s*dtype=[^)]*)?\)"
+_OBJECTS = r"""(?s)\[?\s*\{\s*["'].*:"""
 
 
 class Number(str):
@@ -62,6 +63,10 @@ def _as_json(value: Any) -> str:
     return str(value) if isinstance(value, Number) else json.dumps(value, ensure_ascii=False, default=str)
 
 
+def size_of(cells: Iterable[Any]) -> int:
+    return sum([len(cell) for cell in cells if type(cell) in _SIZED])
+
+
 def well_formed(text: str) -> str:
     """Joins the surrogate pairs that escapes leave, and puts U+FFFD for a half that was cut off."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -89,11 +94,11 @@ def _label(item: Any) -> str:
 def printed_list(cell: str) -> tuple[str, ...] | None:
     if not cell.endswith(("]", ")", "}")):
         return None
-    if call := _CALL.fullmatch(cell):
+    if call := re.fullmatch(_CALL, cell):
         cell = call[1]
-    if _LIST.fullmatch(cell):
-        return tuple(unquoted(item).strip() for item in _LIST_ITEM.findall(cell) if item)
-    if _OBJECTS.match(cell) and isinstance(value := _literal(cell), list | dict):
+    if re.fullmatch(_LIST, cell):
+        return tuple(unquoted(item).strip() for item in re.findall(_LIST_ITEM, cell) if item)
+    if re.match(_OBJECTS, cell) and isinstance(value := _literal(cell), list | dict):
         return tuple(label_cell(value))
     return None
 
