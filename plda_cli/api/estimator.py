@@ -40,7 +40,7 @@ class TopicModel(Parameters):
     """X is texts, lists of tokens, or a matrix of counts. y has a label or a list for each document."""
 
     _state: Fitted
-    label_audit_: Rows | None
+    label_audit_: Rows | None = None
 
     def fit(
         self, X: Any, y: Any = None, *, ids: Any = None, vocabulary: Any = None, audit: bool = False
@@ -77,7 +77,7 @@ class TopicModel(Parameters):
         self,
         num_top_words: int = 10,
         *,
-        label: Any = (),
+        label: Any = None,
         rank_by: str = RANKINGS[0],
         names: Mapping[str, str] | None = None,
     ) -> Rows:
@@ -88,7 +88,7 @@ class TopicModel(Parameters):
             self._model,
             num_top_words=Whole(1).checked("num_top_words", num_top_words),
             rank_by=OneOf(RANKINGS).checked("rank_by", rank_by),
-            labels=list(map(str, label if is_several(label) else [label])),
+            labels=[] if label is None else list(map(str, label if is_several(label) else [label])),
             names=names,
         )
 
@@ -157,7 +157,8 @@ class TopicModel(Parameters):
         from plda_cli.evaluate.scores import ScoreOptions
         from plda_cli.report.build import report_of
 
-        asked = ScoreOptions(labels=labels, random_seed=random_state)
+        asked, given = ScoreOptions(labels=labels, random_seed=random_state), Given.of(X, ids, columns)
+        given.require_column(group_by)
 
         def page(corpus: Corpus, threads: Threads) -> str:
             return report_of(
@@ -171,7 +172,7 @@ class TopicModel(Parameters):
                 threads=threads,
             ).page
 
-        text = self._with_corpus(Given.of(X, ids, columns), y, page, keep_text=True)
+        text = self._with_corpus(given, y, page, keep_text=True)
         if path is not None:
             with open_output(os.fspath(path)) as stream:
                 stream.write(text.encode())
@@ -257,6 +258,7 @@ class TopicModel(Parameters):
         ask: Callable[[Inference, list[Corpus], Question], Result],
     ) -> Result:
         question = question.settled(self._model)
+        given.require_column(question.column)
 
         def answer(corpus: Corpus, threads: Threads) -> Result:
             with progress("documents", len(corpus)) as advance:

@@ -43,8 +43,9 @@ class Fitted:
             )
         labels = None
         if y is not None and self.model.abilities.uses_labels:
+            given.refuse_labels_in_text(y)
             options = options.for_model(self.model.reading, self._labels)
-            labels = Targets.of(y, len(given), options, self.classes.values.tolist()).rows
+            labels = Targets.of(y, len(given), options, self.classes).rows
         reading = {"tokenizer": self._tokenizer, "known_labels": self._labels, "keep_text": keep_text}
         return given.corpus(labels, options, self.words, threads=threads, **reading)
 

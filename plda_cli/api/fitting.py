@@ -48,6 +48,7 @@ def model_for(
         raise UsageError("vocabulary names the columns of a count matrix, and X is not one")
     labels, can = None, settings.abilities
     if y is not None and can.uses_labels:
+        given.refuse_labels_in_text(y)
         targets = Targets.of(y, len(given), options)
         labels, arrays = targets.rows, arrays | {"targets": targets.form, "classes": targets.values}
     elif can.needs_labels and not settings.seed_words:

@@ -16,6 +16,7 @@ from plda_cli.core.names import numbered
 from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.formats.options import ReadOptions
+from plda_cli.infer.question import BY_LABELS
 from plda_cli.text.tokenize import Tokenizer
 
 CHECKED_WORDS = 2000  # of a vocabulary; they tell words from other kinds of token
@@ -39,6 +40,7 @@ class Given:
     documents: list[str] | TokenLists | CountMatrix
     ids: list[str] | None
     columns: dict[str, list[str]]
+    text_columns: frozenset[str] = frozenset()  # the names of those that a table's texts were joined from
 
     @classmethod
     def of(cls, X: Any, ids: Any = None, columns: Any = None) -> "Given":
@@ -51,7 +53,23 @@ class Given:
         kept = {
             str(name): strings_of(cells, f"column {name!r}", count) for name, cells in (columns or {}).items()
         }
-        return cls(documents, None if ids is None else strings_of(ids, "ids", count), kept)
+        joined = X.columns if is_table(X) and len(X.columns) > 1 and isinstance(documents, list) else ()
+        names = frozenset(name for name in joined if isinstance(name, str))
+        return cls(documents, None if ids is None else strings_of(ids, "ids", count), kept, names)
+
+    def refuse_labels_in_text(self, y: Any) -> None:
+        """A model that reads its labels in the text would seem perfect, and be useless."""
+        for name in y.columns if is_table(y) else [getattr(y, "name", None)]:
+            if name in self.text_columns:
+                raise UsageError(
+                    f"X has y's column {name!r}, which would be read as text; give X only the text"
+                )
+
+    def require_column(self, name: str | None) -> None:
+        if name not in (None, BY_LABELS, *self.columns):
+            raise UsageError(
+                f"there is no column {name!r}; pass it as columns={{{name!r}: ...}}, or in a table"
+            )
 
     def __len__(self) -> int:
         if isinstance(self.documents, TokenLists):

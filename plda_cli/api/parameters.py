@@ -17,6 +17,13 @@ from plda_cli.core.threads import available_cores
 from plda_cli.formats.options import TOKENIZER_OPTIONS, ReadOptions
 from plda_cli.train.settings import ABOUT, DEFAULTS
 
+# What scikit-learn, gensim and tomotopy call our parameters, so that a refusal can point to ours.
+_OTHERS_NAMES = {
+    **dict.fromkeys(["n_components", "k"], "num_topics"),
+    **dict.fromkeys(["max_iter", "passes"], "num_iterations"),
+    "seed": "random_state",
+    "workers": "n_jobs",
+}
 _LABEL_OPTIONS = ("label_separator", "preserve_label_case")
 _WORD_LISTS = {"stopwords": "stop_list", "extra_stopwords": "more_stop_words"}  # for corpus_of_texts
 _READING_DEFAULTS: dict[str, Any] = {each.name: each.default for each in fields(ReadOptions)}
@@ -83,6 +90,7 @@ class Parameters:
             inspect.Parameter(name, own.KEYWORD_ONLY, default=value) for name, value in cls._defaults.items()
         )
         __init__.__signature__ = inspect.Signature([own, *named])  # type: ignore[attr-defined]
+        __init__.__qualname__ = f"{cls.__name__}.__init__"
         cls.__init__ = __init__  # type: ignore[method-assign]
 
     def __init__(self, **parameters: Any) -> None:
@@ -95,9 +103,8 @@ class Parameters:
         if unknown := sorted(parameters.keys() - self._defaults.keys()):
             from difflib import get_close_matches
 
-            close = ", ".join(
-                get_close_matches(PYTHON_NAMES.get(unknown[0], unknown[0]), self._defaults, cutoff=0)
-            )
+            meant = (PYTHON_NAMES | _OTHERS_NAMES).get(unknown[0], unknown[0])
+            close = ", ".join(get_close_matches(meant, self._defaults, cutoff=0))
             raise UsageError(
                 f"{type(self).__name__} has no parameter {unknown[0]!r}; the closest are {close}"
             )

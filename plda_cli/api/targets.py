@@ -1,7 +1,9 @@
 """Labels as a caller gives them, and predictions in the same form."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -27,22 +29,38 @@ class Targets:
     values: list[Any]  # the labels that were given as numbers, or the columns of a matrix
 
     @classmethod
-    def of(cls, y: Any, documents: int, options: ReadOptions, classes: list[Any] | None = None) -> Self:
-        """`classes` name the columns of a matrix that does not name them itself."""
+    def of(cls, y: Any, documents: int, options: ReadOptions, fitted: "Classes | None" = None) -> Self:
+        """The `fitted` classes name the columns of a matrix that does not name them itself."""
+        classes = fitted.values.tolist() if fitted else None
         names = [composed(str(name)) for name in y.columns] if is_table(y) else None
         y = y.to_numpy() if is_table(y) else y
         if isinstance(y, np.ndarray) and y.ndim == 2 and y.shape[1] == 1:
-            y = y[:, 0]
+            y, names = y[:, 0], None
+        if isinstance(y, np.ndarray) and y.ndim > 1 and y.dtype.kind == "f":
+            y = np.where(np.isnan(y), 0, y)
         if is_sparse(y) or (isinstance(y, np.ndarray) and y.ndim > 1 and y.dtype.kind in "biufc"):
             return cls._of_matrix(counts_of(y, "y"), documents, names or classes)
         cells = cells_of(y, "y", documents)
+        if (names or not fitted or fitted.form == MATRIX) and _are_marks(cells):
+            marks = np.array([[not is_missing(each) and bool(each) for each in row] for row in cells])
+            return cls._of_matrix(counts_of(marks, "y"), documents, names or classes)
+        if names:
+            columns = [
+                cls._of_cells([row[at] for row in cells], options, name) for at, name in enumerate(names)
+            ]
+            rows = [list(chain(*parts)) for parts in zip(*(each.rows for each in columns), strict=True)]
+            return cls(rows, LISTS, sorted({value for each in columns for value in each.values}))
+        return cls._of_cells(cells, options, str(getattr(y, "name", None) or "label"))
+
+    @classmethod
+    def _of_cells(cls, cells: list[Any], options: ReadOptions, heading: str) -> Self:
+        """A heading such as `tags` speaks for several labels in a string."""
         rows = [[_label(each) for each in _items(cell) if not is_missing(each)] for cell in cells]
         numbers = {each for row in rows for each in row if not isinstance(each, str)}
         named = [list(map(str, row)) for row in rows]
         if any(map(is_several, cells)):
             return cls(named, LISTS, sorted(numbers))
         if not numbers:
-            heading = str(getattr(y, "name", None) or "label")  # one such as `tags` speaks for several
             named = split_labels([row[0] if row else "" for row in named], options.label_separator, heading)
         return cls(named, LISTS if max(map(len, named), default=0) > 1 else ONE, sorted(numbers))
 
@@ -55,6 +73,16 @@ class Targets:
             raise UsageError(f"y has the shape {len(marks), marks.width}, not {documents, len(names)}")
         carried = [str(names[column]) for column in marks.columns.tolist()]
         return cls([carried[start:stop] for start, stop in pairwise(marks.offsets.tolist())], MATRIX, names)
+
+
+def _are_marks(cells: list[Any]) -> bool:
+    """Rows of equal length with nothing but 0, 1 and gaps, in whatever type."""
+    if not all(
+        is_several(row) and not isinstance(row, Set) and len(row) == len(cells[0]) > 1 for row in cells
+    ):
+        return False
+    marks = (each for row in cells for each in row if not is_missing(each))
+    return bool(cells) and all(isinstance(each, Real | np.bool_) and each in (0, 1) for each in marks)
 
 
 def _items(cell: Any) -> list[Any]:

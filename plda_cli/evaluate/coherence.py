@@ -13,6 +13,7 @@ from plda_cli.infer.matching import Documents
 
 TOP_WORDS = 10
 EPSILON = 1e-12  # stands in for the probability of a pair that never occurs, as in gensim
+PLENTY = 10_000  # documents in which the top words of all but the smallest topics get to meet
 CHUNK_PAIRS = 1 << 18
 
 
@@ -21,6 +22,11 @@ class Coherence(NamedTuple):
 
     npmi: Floats
     umass: Floats
+
+
+def is_small_sample(documents: int, model: Model) -> bool:
+    """Then most top words never meet, and coherence is low however good the topics are."""
+    return documents < min(model.documents / 2, PLENTY)
 
 
 def word_lists(tops: ColumnTops) -> Int64s:

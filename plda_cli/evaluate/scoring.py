@@ -17,7 +17,7 @@ from plda_cli.core.rules import OneOf
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import htjs
 from plda_cli.evaluate.baselines import commonest_scores
-from plda_cli.evaluate.coherence import coherence, distinct_share, exclusivity, word_lists
+from plda_cli.evaluate.coherence import coherence, distinct_share, exclusivity, is_small_sample, word_lists
 from plda_cli.evaluate.labels import score_model
 from plda_cli.evaluate.perplexity import complete_documents, is_damped
 from plda_cli.evaluate.scores import METRICS, ScoreOptions, Scores, mean_of
@@ -192,6 +192,14 @@ class _Evaluation:
                 self._judge_topics(entrant)
         if not any("npmi" in entrant.scores.values for entrant in self.entrants):
             raise _NotApplicable("coherence needs two top words of some topic in the documents")
+        if any(
+            is_small_sample(len(self._corpus), each.model) and each.scores.values.get("npmi", 0) < 0
+            for each in self.entrants
+        ):
+            log.warning(
+                "many top words never meet in so few documents, so npmi and umass are too low; for those,"
+                f" give the training documents and {spelled('metric', 'coherence')}"
+            )
 
     def _judge_topics(self, entrant: _Entrant) -> None:
         model, layout = entrant.model, entrant.model.layout

@@ -15,6 +15,7 @@ from plda_cli.core.threads import even_ranges
 from plda_cli.formats import tables
 from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.topics import (
+    EMPTY_NAME,
     RANKINGS,
     TOP_WORDS,
     TopDocument,
@@ -85,7 +86,7 @@ def topic_rows(
 def described_topics(model: Model) -> dict[str, str]:
     """Names for a reader at a terminal. A file keeps the bare `LABEL/k`, which scripts join on."""
     pairs = zip(model.layout.topic_names, short_names(model), strict=True)
-    return {topic: f"{topic} ({name})" for topic, name in pairs}
+    return {topic: f"{topic} {name}" if name == EMPTY_NAME else f"{topic} ({name})" for topic, name in pairs}
 
 
 def row_table(header: Sequence[str], rows: Iterable[Row], style: str) -> Iterator[bytes]:

@@ -18,6 +18,7 @@ from plda_cli.core.ranking import highest, kept_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.threads import Threads
 from plda_cli.evaluate import scoring
+from plda_cli.evaluate.coherence import is_small_sample
 from plda_cli.evaluate.scores import ScoreOptions
 from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.groups import Groups, sum_by_group
@@ -152,6 +153,8 @@ class Survey:
         for corpus, metric in runs:
             with _unlogged(), suppress(PldaError):  # raised when the measure does not apply
                 values |= scoring.evaluate([self.model], corpus, [metric], options, self._threads)[0].values
+        if is_small_sample(len(self.corpus), self.model):
+            values.pop("npmi", None)
         return values
 
     @cached_property

@@ -203,3 +203,54 @@ def test_stop_words_as_lists():
     assert LDA(stopwords={"Salt", "the"}).fit(texts).vocabulary_.tolist() == ["and", "boats"]
     assert LDA(extra_stopwords=["salt"]).fit(texts).vocabulary_.tolist() == ["boats"]
     assert len(LDA(stopwords=[]).fit(texts).vocabulary_) == 4
+
+
+MARKS = pd.DataFrame({"sea": [1, 1, 0, 0] * 5, "food": [0, 0, 1, 1] * 5})
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        MARKS.astype("Int64"),
+        MARKS.astype("boolean"),
+        MARKS.astype({"sea": bool}),
+        MARKS.replace(0, np.nan),
+        MARKS.astype("Int64").replace(0, pd.NA),
+        MARKS.to_numpy().tolist(),
+    ],
+)
+def test_marks_of_any_type_are_a_matrix(y):
+    model = PLDA().fit(TEXTS, y)
+    assert model.classes_.tolist() == ([0, 1] if isinstance(y, list) else ["sea", "food"])
+    assert model.predict(TEXTS).tolist() == MARKS.to_numpy().tolist()
+    assert model.score(TEXTS[:1] + ["flour oven"] * 19, [[1, 0]] + [[0, 1]] * 19) == 1
+
+
+def test_lists_of_0_and_1_stay_labels_for_a_model_of_such_labels():
+    model = PLDA().fit(TEXTS, [[0], [0, 1], [1], [2]] * 5)
+    assert {row["label"] for row in model.credit(["boats bread oven"], [[0, 1]])} <= {"0", "1", "(latent)"}
+
+
+def test_each_column_of_labels_is_split():
+    y = pd.DataFrame({"tags": ["sea;salt", "sea", "food;salt", "food"] * 5, "place": ["out", "in"] * 10})
+    assert PLDA().fit(TEXTS, y).classes_.tolist() == ["food", "in", "out", "salt", "sea"]
+
+
+def test_labels_are_not_read_as_text():
+    table = pd.DataFrame({"text": TEXTS, "tag": ["sea", "sea", "food", "food"] * 5})
+    model = PLDA().fit(table[["text"]], table.tag)
+    for method in PLDA().fit, model.score:
+        with pytest.raises(ValueError, match="X has y's column 'tag'"):
+            method(table, table.tag)
+
+
+def test_refusals_speak_of_what_python_has():
+    with pytest.raises(ValueError, match="the closest are num_topics"):
+        LDA(n_components=5)
+    with pytest.raises(TypeError, match=r"^LDA\.__init__"):
+        LDA(5)
+    model = LDA(num_topics=2).fit(TEXTS)
+    assert model.topics(label=None) == model.topics()
+    for method in model.infer, model.report:
+        with pytest.raises(ValueError, match=r"columns=\{'year'"):
+            method(TEXTS, group_by="year")

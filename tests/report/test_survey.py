@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import entropy
 
+from plda_cli.core.log import log
 from plda_cli.core.sparse import SparseRows
 from plda_cli.evaluate.scoring import evaluate
 from plda_cli.report import projection
@@ -113,3 +114,13 @@ def test_an_empty_topic_has_no_words_documents_or_place_in_search():
     content = content_in(report_of(model, corpus_of([("l0", "w0 w1"), ("l1", "w1")])).page)
     assert (content["topics"]["words"][1], content["topics"]["documents"][1]) == ([], [])
     assert content["index"]["words"] == [["w0", 0, 100], ["w1", 2, 100]]
+
+
+def test_coherence_is_not_judged_on_a_small_sample(caplog, monkeypatch):
+    monkeypatch.setattr(log, "handlers", [caplog.handler])
+    corpus, topics = planted([2, 2, 2], 1, documents=200)
+    model = replace(planted_model(topics), documents=200)
+    few = corpus_of([("", [word]) for word in model.vocabulary[:90]])
+    assert "npmi" in Survey(model, corpus).scores and "npmi" not in Survey(model, few).scores
+    assert not caplog.text
+    assert evaluate([model], few, ["coherence"])[0].values["npmi"] < 0 and "never meet" in caplog.text
