@@ -155,13 +155,16 @@ cdef class Strings:
     cdef int number_edges(self, const u8 *text, const u32 *edges, size_t found) except -1 nogil:
         cdef size_t i
         cdef Key keys[AHEAD]
+        cdef Slot *slot
         cdef i32 *numbers = <i32 *>extend(&self.numbers, 4 * found)
         for i in range(found + AHEAD):
             if i >= AHEAD:
                 numbers[i - AHEAD] = self.number(&keys[i % AHEAD])
             if i < found:
                 make_key(&keys[i % AHEAD], text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
-                prefetch(self.slots + (keys[i % AHEAD].hash & self.mask))
+                slot = self.slots + (keys[i % AHEAD].hash & self.mask)
+                prefetch(slot)
+                prefetch(&slot.number)  # which may lie on the next line of the cache
         return 0
 
     cdef inline Slot *slot_for(self, const Key *key) noexcept nogil:
@@ -247,12 +250,15 @@ def read_context(
 
     `marks` and `stop_words` have room for one more than the forms. Returns the number of marks.
     """
-    cdef Py_ssize_t row, i, kept = 0, stopped = 0
+    cdef Py_ssize_t row, i, ahead, kept = 0, stopped = 0
     cdef u32 role, is_kept, links, distance, gap
     with nogil:
         for row in range(1, offsets.shape[0]):
             links = distance = 0
             for i in range(offsets[row - 1], offsets[row]):
+                ahead = forms[min(i + AHEAD, forms.shape[0] - 1)]
+                prefetch(&roles[ahead])
+                prefetch(&meanings[ahead])
                 role, is_kept, gap = roles[forms[i]], meanings[forms[i]] >= 0, gaps[i]
                 if (gap & LINK_BITS == HYPHENATED) & (is_kept != (links != 0)):
                     role |= CUT_AFTER  # what is left of `state-of-the-art` is part of no phrase

@@ -45,7 +45,7 @@ ctypedef fused char_t:
 cdef enum:
     SPACE = 32
     HEAD = 16  # bytes of a string that its slot holds
-    AHEAD = 16  # strings whose slots are on their way into the cache
+    AHEAD = 32  # strings whose slots are on their way into the cache
     BLOCK = 32  # characters that are tried at once
     SPARE = 64  # bytes after a buffer's content, so that it can be read in whole blocks
 

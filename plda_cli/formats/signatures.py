@@ -6,6 +6,7 @@ import re
 from plda_cli.formats.streams import STILL_COMPRESSED
 
 ZIP, OLD_OFFICE, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+WORKBOOK_SUFFIXES = ("xls", "xlsx", "xlsm", "xlsb", "ods")
 
 _AS_TEXT = "save it as plain text"
 _AS_TABLE = "export it as CSV or Parquet"
@@ -34,15 +35,16 @@ _BINARY = STILL_COMPRESSED | {
     b"\xac\xed\x00\x05": "is one of MALLET's binary files; import the original text instead",
 }
 # What one signature leaves open, the name tells.
-_BY_SUFFIX = {
+BY_SUFFIX = {
     suffix: problem
     for suffixes, problem in [
         ("doc docx", f"is a Word file; {_AS_TEXT}"),
         ("ppt pptx", f"is a PowerPoint file; {_AS_TEXT}"),
         ("odt", f"is an OpenDocument text; {_AS_TEXT}"),
+        ("zip", _BINARY[ZIP]),
         ("epub", f"is an EPUB book; {_AS_TEXT}"),
         ("numbers", "is a Numbers spreadsheet; export it as CSV"),
-        ("xls xlsx xlsm xlsb ods", f"is a workbook; {_OWN_INPUT}"),
+        (" ".join(WORKBOOK_SUFFIXES), f"is a workbook; {_OWN_INPUT}"),
         ("rds rda rdata", "is an R data file; export it with write.csv"),
     ]
     for suffix in suffixes.split()
@@ -66,7 +68,7 @@ def binary_problem(start: bytes, name: str) -> str | None:
     """What to say of a file that begins so, if it is known not to be text."""
     for signature, problem in _BINARY.items():
         if start.startswith(signature):
-            return _BY_SUFFIX.get(os.path.splitext(name)[1][1:].lower(), problem)
+            return BY_SUFFIX.get(os.path.splitext(name)[1][1:].lower(), problem)
     return "is a tar archive; unpack it" if start[257:263] in (b"ustar\0", b"ustar ") else None
 
 

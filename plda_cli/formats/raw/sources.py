@@ -15,10 +15,10 @@ from plda_cli.formats.raw.names import asked_for
 from plda_cli.formats.raw.plain import fasttext_records, mallet_records, plain_records
 from plda_cli.formats.raw.table import Table
 from plda_cli.formats.records import Notes, Record, Source
-from plda_cli.formats.signatures import OLD_OFFICE, PARQUET, ZIP
+from plda_cli.formats.signatures import OLD_OFFICE, PARQUET, WORKBOOK_SUFFIXES, ZIP
 from plda_cli.formats.streams import Path, begins_with, display_name, format_suffix, open_input
 
-_TABLE_SUFFIXES = {*FORMAT_OF_SUFFIX, "csv", "tsv", "parquet", "xlsx", "xls", "ods"}
+_TABLE_SUFFIXES = {*FORMAT_OF_SUFFIX, "csv", "tsv", "parquet", *WORKBOOK_SUFFIXES}
 
 
 def open_sources(

@@ -17,7 +17,8 @@ from plda_cli.formats.raw.plan import NoText, Planner
 from plda_cli.formats.raw.table import Row, Table
 from plda_cli.formats.raw.values import string
 from plda_cli.formats.records import Notes, advised, listed, shown
-from plda_cli.formats.signatures import binary_problem
+from plda_cli.formats.signatures import BY_SUFFIX, WORKBOOK_SUFFIXES, binary_problem
+from plda_cli.formats.streams import format_suffix
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -25,9 +26,29 @@ if TYPE_CHECKING:
 
 def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: Notes) -> Iterator[Table]:
     """The sheets that the options name, or else the only one that holds documents."""
-    problem = str(binary_problem(content, source))
-    if not problem.startswith(("is a workbook", "is a zip", "is an Office")):  # its name tells what it is
-        raise PldaError(problem, source)
+    sheets, ranges, has_several = _opened(content, source, options)
+    if not (sheets := [sheet for sheet in sheets if sheet.height]):
+        raise PldaError("is empty; it should hold documents", source)
+    if len(sheets) > 1 and not options.sheet:
+        with_text = [sheet for sheet in sheets if _has_text(sheet, options)]
+        if len(with_text) > 1:
+            names = [sheet.name for sheet in with_text]
+            cure = f"{advised('sheet', names[0])} or another, or {advised('sheet', *names)}"
+            raise PldaError(f"the sheets {listed(names)} could each hold the documents; give {cure}", source)
+        notes.skipped["other sheet"] += len(sheets) - 1
+        sheets = with_text or [max(sheets, key=lambda sheet: sheet.height)]
+    for sheet in sheets:
+        name = f"{source}, sheet {shown(sheet.name)}" if has_several else source
+        yield _table(sheet, name, options, notes, _merged(sheet, ranges.get(sheet.name, [])))
+
+
+def _opened(
+    content: bytes, source: str, options: ReadOptions
+) -> tuple[list["CalamineSheet"], dict[str, list[Range]], bool]:
+    """The sheets that are named or visible, their merged cells, and whether the workbook has several."""
+    suffix = format_suffix(source)
+    if suffix in BY_SUFFIX and suffix not in WORKBOOK_SUFFIXES:
+        raise PldaError(BY_SUFFIX[suffix], source)
     require_extra("workbooks", "python_calamine", source)
     from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -49,22 +70,10 @@ def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: No
     except (PldaError, MemoryError):
         raise
     except Exception as error:
-        if problem.startswith("is a workbook"):
-            problem = f"is a damaged workbook ({error}); copy it again, or save it as CSV"
+        damaged = f"is a damaged workbook ({error}); copy it again, or save it as CSV"
+        problem = damaged if suffix in WORKBOOK_SUFFIXES else str(binary_problem(content, source))
         raise PldaError(problem, source) from error
-    if not (sheets := [sheet for sheet in sheets if sheet.height]):
-        raise PldaError("is empty; it should hold documents", source)
-    if len(sheets) > 1 and not options.sheet:
-        with_text = [sheet for sheet in sheets if _has_text(sheet, options)]
-        if len(with_text) > 1:
-            names = [sheet.name for sheet in with_text]
-            cure = f"{advised('sheet', names[0])} or another, or {advised('sheet', *names)}"
-            raise PldaError(f"the sheets {listed(names)} could each hold the documents; give {cure}", source)
-        notes.skipped["other sheet"] += len(sheets) - 1
-        sheets = with_text or [max(sheets, key=lambda sheet: sheet.height)]
-    for sheet in sheets:
-        name = f"{source}, sheet {shown(sheet.name)}" if len(book.sheet_names) > 1 else source
-        yield _table(sheet, name, options, notes, _merged(sheet, ranges.get(sheet.name, [])))
+    return sheets, ranges, len(book.sheet_names) > 1
 
 
 def _has_text(sheet: "CalamineSheet", options: ReadOptions) -> bool:
