@@ -8,7 +8,7 @@ cdef enum:
     ENCODED_LINE = 60  # the least that uuencode and base64 put on a full line
 
 cdef u8 TRIGGERS[256]
-for trigger in bytearray(b"\0<&\\_{}$@/.\n\r[(*\xc2"):
+for trigger in bytearray(b"\0<&\\_{}$@/.\n\r[(*\x1b\xc2"):
     TRIGGERS[trigger] = True
 
 
@@ -183,6 +183,8 @@ cdef Py_ssize_t apply_rule(Edit *edit, Py_ssize_t at) noexcept nogil:
         return at_backslash(edit, at)
     if code == c"_":
         return at_underscore(edit, at)
+    if code == 0x1B:
+        return at_colour_code(edit, at)
     if code == c"{" or code == c"}":
         return at_brace(edit, at)
     if code == c"$":

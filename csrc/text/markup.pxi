@@ -129,6 +129,16 @@ cdef Py_ssize_t at_underscore(Edit *edit, Py_ssize_t start) noexcept nogil:
     return replace(edit, start, start + 7, ESCAPE, printable(code)) if edit.text[start + 6] == c"_" else 0
 
 
+cdef Py_ssize_t at_colour_code(Edit *edit, Py_ssize_t start) noexcept nogil:
+    """A terminal's, as in a pasted log."""
+    cdef Py_ssize_t end = start + 2
+    if edit.text[start + 1] != c"[":
+        return 0
+    while is_digit(edit.text[end]) or edit.text[end] == c";":
+        end += 1
+    return replace(edit, start, end + 1, ESCAPE, NOTHING) if is_among(edit.text[end], "mK") else 0
+
+
 cdef void survey_backslashes(Edit *edit) noexcept nogil:
     """Whether the text is LaTeX, and whether it spells its line breaks as a backslash and n."""
     cdef const u8 *text = edit.text

@@ -1,6 +1,7 @@
 import pytest
 
 from plda_cli.core.errors import PldaError, UsageError
+from plda_cli.formats.chunks import documents_of_chunks
 from plda_cli.formats.documents import ReadOptions, corpus_of_texts, read_corpus
 from plda_cli.text import patterns
 from plda_cli.text.tokenize import Tokenizer, starts_of
@@ -51,3 +52,8 @@ def test_a_pattern_that_backtracks_names_the_line(tmp_path, monkeypatch):
     path = saved(tmp_path, f"d1\taa\taaa\nd2\taa\t{'a' * 80}b\n")
     with pytest.raises(PldaError, match=r"line 2: the token pattern .* takes too long"):
         read_rows(path, token_regex="(a|aa)+$")
+
+
+def test_chunks_are_known_among_other_rows():
+    corpus = corpus_of_texts(["sea"] * 3, ids=["a", "b#1", "b#2"], columns={"document": ["x", "b", "b"]})
+    assert documents_of_chunks(corpus) == [(1, "b"), (2, "b")]

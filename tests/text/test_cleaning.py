@@ -156,3 +156,7 @@ def test_any_debris_leaves_tokens_in_order_within_their_own_text(texts):
 def test_unclosed_markup_is_not_searched_again_and_again(unit):
     """At a million repeats, time that grew with the square would be hours."""
     assert len(scanned(Tokenizer.build(), [unit * 1_000_000 + " soil"])) == 1
+
+
+def test_colour_codes_go():
+    assert Tokenizer.build().tokens("\x1b[1;32mbuild\x1b[0m \x1b[Kfailed \x1b[") == ["build", "failed"]
