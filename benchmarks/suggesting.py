@@ -27,6 +27,7 @@ from plda_cli.train.settings import Settings
 from plda_cli.train.unlabelled import settle_labels
 
 LARGE = "arxiv", "goodbooks"  # timed; fastText, which is last everywhere, takes minutes on them
+PLANTINGS = range(1, 11)  # their seeds; the constants were chosen on others
 ONE_THREAD = "--num-threads", 1
 
 
@@ -93,15 +94,26 @@ def accuracy(*names: str) -> None:
             f"| {model.stat().st_size / bare.stat().st_size:.2f}",
             flush=True,
         )
+        if split.unlabelled:
+            whole = replace(split, name=f"{name}-whole", test=split.test + split.unlabelled)
+            error = calibration_error(probabilities(model, whole), whole.matrix(whole.test))
+            print(f"  calibration with the {len(split.unlabelled)} test documents of no label: {error:.3f}")
         if name == "arxiv":
             column = split.labels.index("cs.LG")
             print(f"  recall of cs.LG: {predicted[truth[:, column], column].mean():.1%}")
     print(f"mean lead over the best peer: {100 * np.mean(leads):.1f} points (target 3)")
 
 
-def audit() -> None:
-    """Plants a wrong tag of 10 to 50 questions on one question in twenty of se-travel."""
-    rows, rng = list(split_of("se-travel").train), np.random.default_rng(1)
+def audit(*names: str) -> None:
+    for name in names or ("se-travel", "se-robotics"):
+        found = [planted_and_found(split_of(name).train, seed) for seed in PLANTINGS]
+        spread = f"{min(found):.0%} to {max(found):.0%}"
+        print(f"{name}, planted tags in twice as many rows: {np.mean(found):.0%}, {spread} (target 70%)")
+
+
+def planted_and_found(questions: Rows, seed: int) -> float:
+    """Plants a wrong tag of 10 to 50 questions on one question in twenty."""
+    rows, rng = list(questions), np.random.default_rng(seed)
     uses = Counter(label for _, labels, _ in rows for label in labels)
     middling, planted = sorted(label for label, count in uses.items() if 10 <= count <= 50), set()
     for at in rng.choice(len(rows), len(rows) // 20, replace=False):
@@ -110,9 +122,10 @@ def audit() -> None:
         rows[at] = id_, [*labels, wrong], text
         planted.add((id_, wrong))
     path = write_rows(rows, work_file("suggesting.planted.tsv"))
-    listed = table("train", "-i", path, "-o", model_file("planted"), option="--output-label-audit")
+    training = "train", "-i", path, "-o", model_file("planted"), "--num-iterations", 1  # it uses no topics
+    listed = table(*training, option="--output-label-audit")
     first = [(row["id"], row["label"]) for row in listed if row["label"] in middling][: 2 * len(planted)]
-    print(f"planted tags in twice as many rows: {len(planted & set(first)) / len(planted):.0%} (target 70%)")
+    return len(planted & set(first)) / len(planted)
 
 
 def trained_on(rows: Rows, *options: object) -> Path:
@@ -151,7 +164,7 @@ def seeds() -> None:
         whole = split_of(name)
         test = [row for row in whole.test if len(row[1]) == 1 and row[1][0] in words]
         split, path = (
-            Split(f"{name}-seeded", whole.train, test, list(words)),
+            Split(f"{name}-seeded", whole.train, test, list(words), []),
             work_file("suggesting.seeds.tsv"),
         )
         path.write_text("".join(f"{label}\t{own}\n" for label, own in words.items()))

@@ -28,6 +28,7 @@ class Split:
     train: Rows
     test: Rows  # those that have a label of the training part, with only such labels
     labels: list[str]
+    unlabelled: Rows  # of the test part, which had no label at all
 
     def file(self, part: str) -> Path:
         path = work_file(f"suggesting.{self.name}.{part}.tsv")
@@ -65,7 +66,8 @@ def split_of(name: str) -> Split:
         [(id_, sorted(kept & set(labels.split())), text) for id_, labels, text in part]
         for part in (train, test)
     ]
-    return Split(name, parts[0], [row for row in parts[1] if row[1]], sorted(kept))
+    unlabelled = [(id_, [], text) for id_, labels, text in test if not labels]
+    return Split(name, parts[0], [row for row in parts[1] if row[1]], sorted(kept), unlabelled)
 
 
 def r_precision(scores: np.ndarray, truth: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""What the suggester sees of a text: stems, their beginnings, pairs of stems, negations and stop words.
+"""What the suggester sees of a text: stems, parts of words, pairs of stems, negations and stop words.
 
 A feature is known by a 32-bit key: a hash, with its kind in the two lowest bits. Key 0 is in every document.
 """
@@ -8,12 +8,15 @@ from libc.string cimport memset
 
 from rng cimport mix
 from scalars cimport i32, i64, u8, u32, u64
+from simd cimport prefetch
 
 import numpy as np
 
 cdef enum:
-    STEM, BEGINNING, PAIR, STOP_WORD
+    STEM, PART, PAIR, STOP_WORD
     BEGINNING_LETTERS = 4
+    MOST_RUNS = 38  # all those of a word of 19 letters
+    AHEAD = 12  # keys
 
 cdef float OPENING_GAIN = 1.5  # how much more a text's first word counts: titles say most
 cdef float OPENING = 10  # the place at which a quarter of that gain is left
@@ -24,20 +27,34 @@ cdef inline u32 key_of(u64 bits, u32 kind) noexcept nogil:
     return <u32>(mix(bits + 0x9E3779B97F4A7C15ULL) >> 34) << 2 | kind
 
 
-def word_keys(const u8[::1] text, i64 count):
-    """For each of `count` words in UTF-8, which end in the byte 255: its stem's key and its beginning's."""
-    cdef u32[:, ::1] keys = np.empty((count, 2), np.uint32)
-    cdef i64 word, at = 0, letters
+cdef inline u64 extended(u64 bits, u8 byte) noexcept nogil:
+    return (bits + byte + 1) * 0x100000001B3ULL
+
+
+def word_keys(list stems, list words, bint with_runs):
+    """For each word: the keys of its stem, of that stem's beginning and, if wanted, of its runs of letters.
+
+    Runs have three or four letters, where the word's two ends count as letters. Spare columns are 0.
+    """
+    cdef u32[:, ::1] keys = np.zeros((len(stems), 2 + MOST_RUNS * with_runs), np.uint32)
+    cdef i64 word, letters, start, column
     cdef u64 whole, beginning
-    for word in range(count):
+    cdef u8 byte
+    cdef str marked
+    for word in range(len(stems)):
         whole = beginning = letters = 0
-        while at < text.shape[0] and text[at] != 255:
-            letters += text[at] & 0xC0 != 0x80
-            whole = (whole + text[at] + 1) * 0x100000001B3ULL
+        for byte in (<str?>stems[word]).encode("utf-8", "surrogatepass"):
+            letters += byte & 0xC0 != 0x80
+            whole = extended(whole, byte)
             beginning = whole if letters <= BEGINNING_LETTERS else beginning
-            at += 1
-        keys[word, 0], keys[word, 1] = key_of(whole, STEM) or 4, key_of(beginning, BEGINNING)
-        at += 1
+        keys[word, 0], keys[word, 1] = key_of(whole, STEM) or 4, key_of(beginning, PART)
+        if with_runs:
+            marked = f"<{words[word]}>"
+            for column in range(min(2 * len(marked) - 5, MOST_RUNS)):
+                start, whole = column // 2, 1
+                for byte in marked[start : start + 3 + column % 2].encode("utf-8", "surrogatepass"):
+                    whole = extended(whole, byte)
+                keys[word, 2 + column] = key_of(whole, PART)
     return np.asarray(keys)
 
 
@@ -78,11 +95,11 @@ def describe(
     A strength is the root of the feature's repeats, and more if it comes early in text that is `in_order`.
     """
     cdef bint has_context = stop_offsets.shape[0] > 0
-    cdef i64 place, row, at, most = 0, total = 0
+    cdef i64 place, row, at, column, most = 0, total = 0
     cdef i64[::1] room = np.empty(rows.shape[0], np.int64)
     for place in range(rows.shape[0]):
         row = rows[place]
-        room[place] = 1 + 4 * (word_offsets[row + 1] - word_offsets[row])
+        room[place] = 1 + (2 + word_keys.shape[1]) * (word_offsets[row + 1] - word_offsets[row])
         room[place] += stop_offsets[row + 1] - stop_offsets[row] if has_context else 0
         most, total = max(most, room[place]), total + room[place]
     cdef i64[::1] offsets = np.zeros(rows.shape[0] + 1, np.int64)
@@ -107,6 +124,9 @@ def describe(
                 if negation != 1:  # further on, a negation may well have ended
                     note(&tally, stem, gain)
                     note(&tally, word_keys[words[at], 1], gain)
+                    for column in range(2, word_keys.shape[1]):
+                        if word_keys[words[at], column]:
+                            note(&tally, word_keys[words[at], column], 1)
                 if in_order and at > word_offsets[row]:
                     note(&tally, key_of(<u64>word_keys[words[at - 1], 0] << 32 | stem, PAIR), gain)
             if has_context:
@@ -150,7 +170,7 @@ cdef class Index:
     def weigh(self, i64[::1] offsets, u32[::1] keys, float[::1] values):
         """Turns `describe`'s rows, in place, into unit vectors over features. Returns their lengths."""
         cdef float[::1] lengths = np.empty(offsets.shape[0] - 1, np.float32)
-        cdef i64 row, at, start = 0, stop, kept = 0
+        cdef i64 row, at, start = 0, stop, kept = 0, last = keys.shape[0] - 1
         cdef float squares, value
         cdef Slot* slot
         with nogil:
@@ -159,6 +179,7 @@ cdef class Index:
                 keys[kept], values[kept] = 0, CONSTANT
                 kept += 1
                 for at in range(start + 1, stop):
+                    prefetch(<Slot*>&self.memory[0] + (keys[min(at + AHEAD, last)] >> 2 & self.mask))
                     slot = self.slot_of(keys[at])
                     if slot.feature:
                         value = values[at] * slot.rarity

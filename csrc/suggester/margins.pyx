@@ -4,11 +4,13 @@ The machine is a linear support-vector machine, fitted by dual coordinate descen
 (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008). The evidence is naive Bayes's.
 """
 
-from lanewise cimport positive_part
+from lanewise cimport greater, lesser, positive_part
+from masks cimport positive_lanes, trailing_zeros
 from packing cimport packed
 from rng cimport next_below, stream_of
 from scalars cimport i32, i64, u16, u64
-from simd cimport floats, load, logarithm, prefetch, splat, store, store_ints, sum_lanes, truncated
+from simd cimport floats, load, load_shorts, logarithm, prefetch, splat, store, store_shorts, sum_lanes
+from simd cimport to_floats, truncated
 
 import numpy as np
 
@@ -76,15 +78,18 @@ def fit(
                     store(line + 8, load(line + 8) + value * high)
 
 
-def totals(const i64[::1] offsets, const i32[::1] features, const i32[::1] rows, i64 width):
-    """How many of these rows have each feature."""
-    cdef i64[::1] found = np.zeros(width, np.int64)
+def totals(
+    const i64[::1] offsets, const i32[::1] features, const float[::1] values, const i32[::1] rows, i64 width
+):
+    """For each feature, how many of these rows have it, and the sum of its values."""
+    cdef double[:, ::1] found = np.zeros((width, 2))
     cdef i64 place, at
     with nogil:
         for place in range(rows.shape[0]):
             for at in range(offsets[rows[place]], offsets[rows[place] + 1]):
-                found[features[at]] += 1
-    return np.asarray(found)
+                found[features[at], 0] += 1
+                found[features[at], 1] += values[at]
+    return np.asarray(found).T
 
 
 def count(
@@ -107,46 +112,58 @@ def count(
 
 
 cdef inline floats grades_of(floats weights, floats evidence, float worth) noexcept nogil:
-    cdef floats size = positive_part(weights) + positive_part(splat(0) - weights) + evidence * splat(worth)
-    return splat(GRADES - 1) - positive_part(splat(GRADES - 1) - size * splat(GRADE_STEPS))
+    cdef floats size = greater(weights, splat(0) - weights) + evidence * splat(worth)
+    return lesser(size * splat(GRADE_STEPS), splat(GRADES - 1))
 
 
 def strongest(
     const float[:, ::1] weights, float[:, ::1] counts, const float[::1] surprises, const float[::1] units,
-    float worth, int least, const i64[::1] most, i64 lanes,
+    const float[::1] means, float worth, int least, const i64[::1] most,
 ):
     """Features, lanes and packed weights: each lane's intercept, and up to `most` that matter most.
 
     `counts` become the evidence, `log(1 + counts * surprises[:, None] * units)`. A pair matters by
-    `abs(weight) + worth * evidence`, which must come to `least` thousandths.
+    `abs(weight) + worth * evidence`, which must come to `least` thousandths. The intercept makes up for
+    the others, by their weights times `means`.
     """
     cdef i32[:, ::1] tallies = np.zeros((WIDTH, GRADES), np.int32)
-    cdef i32[:, ::1] grades = np.empty((weights.shape[0], WIDTH), np.int32)
-    cdef i32[WIDTH] bars
-    cdef i64 feature, lane, grade, taken, total = WIDTH, found = 0
-    cdef floats evidence, graded
+    cdef u16[:, ::1] grades = np.empty((weights.shape[0], WIDTH), np.uint16)
+    cdef float[WIDTH] bars, intercepts
+    cdef i64 feature, lane, own, grade, taken, total = WIDTH, found = 0, lanes = most.shape[0]
+    cdef floats evidence, graded, dropped
+    cdef unsigned int chosen
     with nogil:
-        for feature in range(weights.shape[0]):
-            for lane in range(0, WIDTH, 8):
+        for feature in range(1, weights.shape[0]):
+            for lane in range(0, lanes, 8):
                 evidence = load(&counts[feature, lane]) * splat(surprises[feature]) * load(&units[lane])
                 evidence = logarithm(splat(1) + evidence)
                 store(&counts[feature, lane], evidence)
                 graded = grades_of(load(&weights[feature, lane]), evidence, worth)
-                store_ints(&grades[feature, lane], truncated(graded))
+                store_shorts(&grades[feature, lane], truncated(graded))
             for lane in range(lanes):
                 tallies[lane, grades[feature, lane]] += 1
+        for lane in range(WIDTH):
+            bars[lane], intercepts[lane] = GRADES, weights[0, lane]
         for lane in range(lanes):
             grade, taken = GRADES - 1, tallies[lane, GRADES - 1]
             while grade > least and taken + tallies[lane, grade - 1] <= most[lane]:
                 grade -= 1
                 taken += tallies[lane, grade]
-            bars[lane], grades[0, lane], total = grade, GRADES, total + taken
+            bars[lane], total = grade - <float>0.5, total + taken
     cdef i64[:, ::1] kept = np.empty((3, total), np.int64)
     with nogil:
-        for feature in range(weights.shape[0]):
-            for lane in range(lanes):
-                if grades[feature, lane] >= bars[lane]:
-                    kept[0, found], kept[1, found] = feature, lane
-                    kept[2, found] = packed(weights[feature, lane], counts[feature, lane] * (feature > 0))
+        for feature in range(1, weights.shape[0]):
+            for lane in range(0, lanes, 8):
+                graded = to_floats(load_shorts(&grades[feature, lane])) - load(bars + lane)
+                chosen, dropped = positive_lanes(graded), positive_part(lesser(splat(-2) * graded, splat(1)))
+                dropped = dropped * load(&weights[feature, lane]) * splat(means[feature])
+                store(intercepts + lane, load(intercepts + lane) + dropped)
+                while chosen:
+                    own, chosen = lane + trailing_zeros(chosen), chosen & (chosen - 1)
+                    kept[0, found], kept[1, found] = feature, own
+                    kept[2, found] = packed(weights[feature, own], counts[feature, own])
                     found += kept[2, found] > 0
+        for lane in range(lanes):
+            kept[0, found], kept[1, found], kept[2, found] = 0, lane, packed(intercepts[lane], 0)
+            found += kept[2, found] > 0
     return np.asarray(kept)[:, :found]

@@ -1,7 +1,7 @@
 # A feature's two weights for a label, as one positive whole number that is short in decimal. Its last two
 # digits are the evidence in tenths. The others are the machine's weight in steps: twice their number if it
 # is positive, and one less if it is negative.
-from scalars cimport i64
+from scalars cimport i32, i64
 
 cdef enum:
     WEIGHT_STEPS = 200
@@ -15,9 +15,9 @@ cdef inline i64 packed(float weight, float evidence) noexcept nogil:
     return 100 * (2 * steps - (weight < 0 and steps > 0)) + tenths
 
 
-cdef inline float weight_in(i64 number) noexcept nogil:
-    return <float>((number // 100 + 1) // 2) / (-WEIGHT_STEPS if number // 100 & 1 else WEIGHT_STEPS)
+cdef inline i32 weight_steps(i32 number) noexcept nogil:
+    return (number // 100 >> 1) ^ -(number // 100 & 1)
 
 
-cdef inline float evidence_in(i64 number) noexcept nogil:
-    return <float>(number % 100) / EVIDENCE_STEPS
+cdef inline i32 evidence_steps(i32 number) noexcept nogil:
+    return number % 100

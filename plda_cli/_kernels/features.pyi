@@ -4,7 +4,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-def word_keys(text: bytes, count: int) -> Array: ...
+def word_keys(stems: list[str], words: list[str], with_runs: bool) -> Array: ...
 def describe(
     word_keys: Array,
     words: Array,

@@ -17,15 +17,15 @@ def fit(
     passes: int,
     seed: int,
 ) -> None: ...
-def totals(offsets: Array, features: Array, rows: Array, width: int) -> Array: ...
+def totals(offsets: Array, features: Array, values: Array, rows: Array, width: int) -> Array: ...
 def count(offsets: Array, features: Array, rows: Array, carried: Array, counts: Array) -> None: ...
 def strongest(
     weights: Array,
     counts: Array,
     surprises: Array,
     units: Array,
+    means: Array,
     worth: float,
     least: int,
     most: Array,
-    lanes: int,
 ) -> Array: ...

@@ -18,6 +18,7 @@ class View(NamedTuple):
     stemmer: str | None
     uses_context: bool  # stop words and negations
     in_order: bool  # False for a matrix of counts, which has no opening words and no pairs
+    uses_runs: bool  # of letters, which find a word's forms and compounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +64,7 @@ class Suggester:
     # labels that it lacks, and for those that it carries. Empty if most were not in the suggester's sample.
     unlearners: tuple[Combiner, ...]
     candidates: int  # labels that are judged for each document
-    cut: float  # the least probability of a predicted label
+    cuts: Floats  # for each label, the least probability at which it is predicted
     never_none: bool  # whether every document has a label, so that the first is predicted in any case
-    scores: dict[str, float] = field(
-        default_factory=dict
-    )  # on held-out training documents, if there were any
+    scores: dict[str, float] = field(default_factory=dict)  # on held-out training documents, if any
     doubts: list[Doubt] = field(default_factory=list)  # the audit's first rows of each kind

@@ -19,11 +19,10 @@ def suggester_chunks(suggester: Suggester | None) -> Iterator[Chunk]:
         return
     features, weights = suggester.features, suggester.weights
     summary = {"features": len(features.keys), **features.view._asdict()}
-    summary |= {
-        name: getattr(suggester, name) for name in ("candidates", "cut", "never_none", "scores", "doubts")
-    }
+    summary |= {name: getattr(suggester, name) for name in ("candidates", "never_none", "scores", "doubts")}
     yield record("suggester", summary)
     yield record("combiners", [vars(each) for each in (suggester.combiner, *suggester.unlearners)])
+    yield record("suggester-cuts", np.rint(suggester.cuts * 1000).astype(np.int64))
     yield record("suggester-documents", weights.label_documents)
     yield record("suggester-sizes", weights.label_features)
     yield record("feature-keys", np.diff(features.keys.astype(np.int64), prepend=0))
@@ -37,20 +36,21 @@ def read_suggester(file: Sections, labels: int) -> Suggester | None:
     summary = file.record("suggester", dict | None)
     if summary is None:
         return None
-    fields = "features", "candidates", "cut", "never_none", "scores", "doubts"
-    count, most, cut, never_none, scores, doubts = map(summary.get, fields)
+    fields = "features", "candidates", "never_none", "scores", "doubts"
+    count, most, never_none, scores, doubts = map(summary.get, fields)
     view = View._make(map(summary.get, View._fields))
     file.require(are_counts([count, most], 2) and 0 < count < 2**24 and 0 < most <= labels, "bad #suggester")
     file.require(
         all_of([*view[1:], never_none], {bool}) and isinstance(view.stemmer, str | None), "bad #suggester"
     )
     file.require(
-        isinstance(scores, dict) and _are_numbers([cut, *scores.values()], most=2.0**62), "bad #suggester"
+        isinstance(scores, dict) and _are_numbers([*scores.values()], most=2.0**62), "bad #suggester"
     )
     file.require(all_of(doubts, {list}), "bad doubts")
     file.require(all(list(map(type, doubt)) == [str, str, bool, float] for doubt in doubts), "bad doubts")
     combiners = [_combiner(file, each, labels) for each in file.record("combiners", list)]
     file.require(len(combiners) in (1, 3), "bad #combiners")
+    cuts = file.counts("suggester-cuts", labels) / 1000
     documents, sizes = file.counts("suggester-documents", labels), file.counts("suggester-sizes", labels)
 
     steps, counts = file.counts("feature-keys", count), file.counts("feature-counts", count)
@@ -61,7 +61,7 @@ def read_suggester(file: Sections, labels: int) -> Suggester | None:
     features = Features(view, np.cumsum(steps).astype(np.uint32), counts, names)
     weights, doubts = Weights(table, documents, sizes), [Doubt(*doubt) for doubt in doubts]
     return Suggester(
-        features, weights, combiners[0], tuple(combiners[1:]), most, cut, never_none, scores, doubts
+        features, weights, combiners[0], tuple(combiners[1:]), most, cuts, never_none, scores, doubts
     )
 
 

@@ -31,7 +31,7 @@ def label_scores(answers: Answers, documents: Documents) -> SparseRows:
 def predicted_labels(model: Model, scores: SparseRows, min_probability: float | None = None) -> SparseRows:
     """The entries of `label_scores` that the model decides on.
 
-    Left to itself it takes those above its cut, and the first unless some training documents had no label.
+    Left to itself it takes those above their cuts, and the first unless some training documents had no label.
     """
     if min_probability is not None:
         if not has_probabilities(model):
@@ -40,7 +40,7 @@ def predicted_labels(model: Model, scores: SparseRows, min_probability: float | 
             )
         return kept_entries(scores, scores.values >= min_probability)
     if model.suggester:
-        return chosen_labels(scores, model.suggester.cut, model.suggester.never_none)
+        return chosen_labels(scores, model.suggester.cuts[scores.columns], model.suggester.never_none)
     if model.abilities.classifies or model.label_documents.sum() == model.documents:
         return chosen_labels(scores, np.inf, True)
     firsts, offsets = ranked_entries(scores, 1)

@@ -19,7 +19,7 @@ from plda_cli.infer.terms import Described, Terms, keys_of
 
 Singles = NDArray[np.float32]
 
-KIND_WEIGHTS = (1.0, 0.5, 0.6, 0.8)  # of stems, beginnings, pairs and stop words; the middle two repeat stems
+KIND_WEIGHTS = (1.0, 0.5, 0.6, 0.8)  # of stems, parts, pairs and stop words; the middle two repeat stems
 OWN_WEIGHT = 0.3  # of a large label's own frequencies, in their mixture with the corpus's
 SMALL_LABEL = 1000  # features at which a label gets half that weight
 LEAST_PROBABILITY = 0.001  # a label below it has no chance worth showing
@@ -134,7 +134,8 @@ class Suggestions(SparseRows):
 class Suggest:
     def __init__(self, suggester: Suggester, words: list[str]) -> None:
         """`words` spell the numbers of documents that come with no terms."""
-        self._word_keys = cache(partial(keys_of, words, suggester.features.view.stemmer))
+        view = suggester.features.view
+        self._word_keys = cache(partial(keys_of, words, view.stemmer, view.uses_runs))
         self._suggester, self._index = suggester, FeatureIndex(suggester.features)
         self._scorer = self._index.scorer(suggester.weights)
 

@@ -14,6 +14,8 @@ from plda_cli.core.corpus import Corpus, Marks
 from plda_cli.core.suggester import Keys, View
 from plda_cli.text.stem import stems_of
 
+CHECKED_TOKENS = 1 << 16  # real text shows its order in far fewer
+
 
 class Described(NamedTuple):
     """Sparse rows of documents by keys."""
@@ -41,7 +43,7 @@ class Terms:
 
     @classmethod
     def of(cls, corpus: Corpus, view: View) -> "Terms":
-        keys = cache(partial(keys_of, corpus.vocabulary, view.stemmer))
+        keys = cache(partial(keys_of, corpus.vocabulary, view.stemmer, view.uses_runs))
         terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets, view.in_order)
         if not (view.uses_context and (context := corpus.context)):
             return terms
@@ -49,9 +51,7 @@ class Terms:
         return replace(terms, context=(context.marks, stop_keys, context.stop_words, context.stop_offsets))
 
     def __getitem__(self, chosen: Any) -> "Terms":
-        return Terms(
-            self.rows[chosen], self.word_keys, self.words, self.word_offsets, self.in_order, self.context
-        )
+        return replace(self, rows=self.rows[chosen])
 
     def described(self) -> Described:
         return Described(
@@ -59,6 +59,12 @@ class Terms:
                 self.word_keys(), self.words, self.word_offsets, *self.context, self.rows, self.in_order
             )
         )
+
+
+def shows_order(words: Int32s, word_offsets: Int64s) -> bool:
+    """False for a matrix of counts, whose words ascend in every document."""
+    falls = np.flatnonzero(np.diff(words[:CHECKED_TOKENS]) < 0) + 1
+    return not np.isin(falls, word_offsets).all()
 
 
 def stemmer_for(tokenizer: dict[str, Any]) -> str | None:
@@ -69,10 +75,9 @@ def stemmer_for(tokenizer: dict[str, Any]) -> str | None:
     return language if language in Stemmer.algorithms() else None
 
 
-def keys_of(words: list[str], stemmer: str | None) -> Keys:
-    """For each word, the keys of its stem and of that stem's beginning."""
-    stems = [stem.encode(errors="surrogatepass") for stem in stems_of(words, stemmer)]
-    return features.word_keys(b"\xff".join(stems), len(words))
+def keys_of(words: list[str], stemmer: str | None, with_runs: bool = False) -> Keys:
+    """For each word, the key of its stem and then those of its parts."""
+    return features.word_keys(stems_of(words, stemmer), words, with_runs)
 
 
 @lru_cache(4)

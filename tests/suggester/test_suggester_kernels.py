@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from plda_cli._kernels import candidates, margins
+from plda_cli.core.arrays import row_of_each
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import View
 from plda_cli.core.threads import Threads
@@ -65,12 +66,14 @@ def test_stored_weights_follow_their_formulas(problem, monkeypatch):
 
 
 def test_a_label_with_little_room_keeps_its_largest_weights(problem, monkeypatch):
+    monkeypatch.setattr(weights, "LEAST_GRADE", 0)
     whole, _ = unpacked(fitted(problem, np.ones(200, bool)).table)
     monkeypatch.setattr(weights, "ROOM", 0)
     monkeypatch.setattr(weights, "LEAST_ROOM", 6)
     kept, _ = unpacked(fitted(problem, np.ones(200, bool)).table)
     assert (np.count_nonzero(kept[1:], axis=0) <= 6).all()
-    assert (kept[0] == whole[0]).all()
+    lost = problem[0].mean(axis=0)[1:] @ (whole - kept)[1:]
+    assert kept[0] == pytest.approx(whole[0] + weights.MADE_UP * lost / 0.3, abs=0.015)
     assert (np.abs(kept[1:]).max(axis=0) == np.abs(whole[1:]).max(axis=0)).all()
 
 
@@ -92,6 +95,35 @@ def test_candidates_are_the_best_scores_and_then_a_documents_own(problem):
         assert values[:, 4] == pytest.approx(evidence[row, own], abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_dense_and_scattered_weights_names_and_labels_with_no_weights_rank_as_plain_sums(problem, seed):
+    (x, _, matrix), rng = problem, np.random.default_rng(seed)
+    width = int(rng.integers(1, 300))
+    documents, most = rng.integers(0, 9, width), int(rng.integers(1, width + 1))
+    is_kept = rng.random((30, width)) < np.outer(rng.random(30) ** 3, (documents > 1) * documents / 6)
+    table = SparseRows.from_dense(rng.integers(1, 90_000, (30, width)) * is_kept)
+    names = SparseRows.from_dense(np.arange(30)[:, None] == rng.integers(1, 90, width))
+    ones = np.ones(300, np.float32)
+    scorer = candidates.Scorer(
+        table.offsets,
+        table.columns,
+        table.values,
+        names.offsets,
+        names.columns,
+        ones,
+        ones,
+        0 * ones[:width],
+        documents,
+    )
+    offsets, labels, signals = candidates_of(scorer, matrix, np.arange(200), most)
+    scores = np.where(is_kept.any(axis=0), x @ unpacked(table)[0], -1)
+    merits = np.where(documents, scores + 0.5 * ((x > 0) @ names.dense()), -np.inf)
+    rows, count = row_of_each(offsets), min(most, np.count_nonzero(documents))
+    assert merits[rows, labels] == pytest.approx(-np.sort(-merits)[:, :count].ravel(), abs=1e-4)
+    assert signals[:, 1] == pytest.approx(scores[rows, labels], abs=1e-4)
+    assert len(set(zip(rows.tolist(), labels.tolist(), strict=True))) == len(labels)
+
+
 def test_the_combiner_finds_a_logistic_law_and_a_bend_in_it():
     rng = np.random.default_rng(0)
     signals = rng.normal(size=(40_000, candidates.SIGNALS)).astype(np.float32)
@@ -106,7 +138,7 @@ def test_the_combiner_finds_a_logistic_law_and_a_bend_in_it():
 
 def test_features_are_stems_beginnings_pairs_and_stop_words():
     corpus = corpus_of_texts(["Planting the plants of planets"])
-    _, keys, strengths = Terms.of(corpus, View("english", True, True)).described()
+    _, keys, strengths = Terms.of(corpus, View("english", True, True, False)).described()
     assert Counter((keys[1:] & 3).tolist()) == {0: 2, 1: 1, 2: 2, 3: 2}
     found = dict(zip(keys.tolist(), strengths.tolist(), strict=True))
     (plant, plan), (planet, _) = keys_of(["plant", "planet"], None).tolist()

@@ -7,8 +7,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from plda_cli import PLDA, LabeledLDA
+from plda_cli.core.cluster import Cluster
 from plda_cli.core.errors import PldaError
 from plda_cli.core.sparse import SparseRows
+from plda_cli.core.threads import Threads
 from plda_cli.formats.documents import corpus_of_texts
 from plda_cli.formats.model import read_model, write_model
 from plda_cli.infer.agreement import score_ranking
@@ -17,7 +19,10 @@ from plda_cli.infer.predictions import predicted_labels
 from plda_cli.train.fit import train
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester import sample, weights
+from plda_cli.train.suggester.audit import Audit
+from plda_cli.train.suggester.cuts import best_cuts
 from plda_cli.train.suggester.sample import carried_labels
+from plda_cli.train.unlabelled import settle_labels
 from tests.suggester.worlds import drawn, r_precision, settled, suggested
 from tests.support import corpus_of
 
@@ -81,7 +86,7 @@ def test_threads_change_nothing_and_a_sample_keeps_rare_labels(most_tokens, monk
 
 def test_rare_labels_may_see_fewer_negatives(monkeypatch):
     monkeypatch.setattr(weights, "MOST_VISITS", 1)
-    monkeypatch.setattr(weights, "FEWEST_NEGATIVES", 100)
+    monkeypatch.setattr(weights, "FEWEST_NEGATIVES", (3, 100))
     assert r_precision(*settled(TRAIN), TEST) > 0.8
 
 
@@ -129,16 +134,25 @@ def test_no_label_of_no_chance_is_given_and_shares_add_up(model):
     assert np.array_equal(answers.label_probabilities(documents.part(7, 8)).dense()[0], found.dense()[7])
 
 
-def test_the_columns_of_a_matrix_are_no_order():
-    counts = np.random.default_rng(0).poisson(0.5, (40, 30))
-    model = PLDA(topics_per_label=1, num_iterations=2).fit(counts, counts[:, 0] > 0)._model
-    assert set(model.suggester.features.keys & 3) == {0, 1}
+@pytest.mark.parametrize("options", [{}, {"stem": "english"}])
+def test_the_columns_of_a_matrix_are_no_order(options):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.random(400), (60, 400))
+    words = np.array([f"{column % 300}walk{'s' * (column // 300)}" for column in range(400)])
+
+    def fitted(columns):
+        estimator = PLDA(topics_per_label=1, num_iterations=2, **options)
+        return estimator.fit(counts[:, columns], np.arange(60) % 3, vocabulary=words[columns].tolist())
+
+    one, other = fitted(np.arange(400)), fitted(rng.permutation(400))
+    assert set(one._model.suggester.features.keys & 3) == {0, 1}
+    assert one._model.similar_labels == other._model.similar_labels
 
 
 def test_predicted_sets(model):
     found = asked(model, corpus_of(TEST))
     dense = found.dense()
-    expected = (dense >= model.suggester.cut) | (dense == dense.max(axis=1, keepdims=True))
+    expected = (dense >= model.suggester.cuts) | (dense == dense.max(axis=1, keepdims=True))
     assert np.array_equal(predicted_labels(model, found).dense() > 0, expected)
     assert np.array_equal(predicted_labels(model, found, 0.9).dense() > 0, dense >= 0.9)
     with pytest.raises(PldaError, match="suggester"):
@@ -174,7 +188,7 @@ def test_it_is_stored_whole_and_small(model, tmp_path):
     "change",
     [
         lambda each: replace(each, candidates=0),
-        lambda each: replace(each, cut=float("nan")),
+        lambda each: replace(each, cuts=-each.cuts),
         lambda each: replace(each, doubts=[("d1", 2)]),
         lambda each: replace(each, unlearners=each.unlearners[:1]),
         lambda each: replace(each, combiner=replace(each.combiner, weights=each.combiner.weights[1:])),
@@ -198,8 +212,39 @@ def test_the_audit_leads_with_planted_faults():
     audit = settled(rows)[1].audit
     assert {doubt.id for doubt in audit[:20]} <= set(wrong)
     assert {doubt.id: doubt.label for doubt in audit if not doubt.carried}.items() >= wrong.items()
-    doubts = [abs(doubt.carried - doubt.probability) for doubt in audit]
-    assert doubts == sorted(doubts, reverse=True)
+    missing = [doubt.probability for doubt in audit if not doubt.carried]
+    assert missing == sorted(missing, reverse=True)
+
+
+def test_a_label_is_more_doubtful_beside_one_that_it_never_comes_with():
+    corpus = corpus_of([(labels, ["w"]) for labels in [["a", "b"]] * 20 + [["c"]] * 20 + [["a", "c"]]])
+    carried = carried_labels(corpus)
+    found = 0.9 * carried.dense()
+    found[[0, 40], 0] = 0.01, 0.02
+    found = SparseRows.from_dense(found)
+    doubts = Audit(found, carried).doubts([(np.arange(41), found)], corpus, Cluster())
+    assert [doubt[:2] for doubt in doubts] == [("d40", "a"), ("d0", "a")]
+
+
+def test_a_label_that_is_hard_to_find_gets_a_lower_cut():
+    rng = np.random.default_rng(0)
+    chances = np.column_stack([rng.beta(0.05, 0.05, 9000), rng.beta(2, 10, 9000), np.zeros(9000)])
+    truth = rng.random(chances.shape) < chances
+    easy, hard, unseen = best_cuts(SparseRows.from_dense(chances), SparseRows.from_dense(truth), False)
+    micro_f1 = 2 * truth[chances >= easy].sum() / (truth.sum() + (chances >= easy).sum())
+    assert easy == unseen == pytest.approx(micro_f1 / 2, abs=0.002)
+    assert easy / 2 < hard < easy - 0.05
+
+
+def test_runs_of_letters_find_a_word_inside_a_compound_but_are_not_used_for_english():
+    texts = ["Apfelkuchen", "Käsekuchen", "Obstkuchen", "Lastwagen", "Kleinwagen", "Sportwagen"]
+    corpus = corpus_of_texts(texts, [["backen"]] * 3 + [["fahren"]] * 3)
+    assert not train(corpus, QUICK, threads=1).model.suggester.features.view.uses_runs
+    corpus = replace(corpus, tokenizer=corpus.tokenizer | {"language": "german"})
+    found, _ = suggested(
+        *settle_labels(corpus, Settings(), Threads(), Cluster()), [([], ["nusskuchen"]), ([], ["mietwagen"])]
+    )
+    assert (found.dense().diagonal() > 0.6).all()
 
 
 def test_the_tail_of_very_many_labels_is_found_by_name():

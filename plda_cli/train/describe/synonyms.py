@@ -9,6 +9,7 @@ from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, row_of_each
 from plda_cli.core.ranking import kept_entries, rows_of, stable_order
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.matching import Documents
+from plda_cli.infer.terms import shows_order
 
 # These bound the work. More documents of a label, or more of their tokens, hardly change its mean.
 MOST_LABELS, MOST_PAIRS = 2_000, 2_000
@@ -16,7 +17,8 @@ MOST_DOCUMENTS, MOST_USES = 60, 40_000  # of one label, and of all
 FIRST_TOKENS = 150
 # These found the most planted synonyms among the tags of two question sites: see docs/method/words.md.
 OPENING_TOKENS, OPENING_WEIGHT = 6, 4  # a title says most about the labels
-NOISE, DOUBT = 0.25, 2  # added to a label's agreement with itself: for each document, and once
+NOISE, DOUBT = 0.08, 0.8  # added to a label's agreement with itself: for each document, and once
+RARITY = 0.75  # the power of a word's inverse frequency
 SHARING = 8  # the power of the share of the rarer label's documents that lack the other
 
 
@@ -61,14 +63,15 @@ def _thinned(carried: SparseRows, most: int) -> SparseRows:
 
 def _vectors(documents: Documents, rows: Int64s) -> SparseRows:
     """Those documents as tf-idf vectors of length 1. Their columns are in no order."""
-    lengths = np.minimum(documents.lengths[rows], FIRST_TOKENS)
+    in_order = shows_order(documents.words, documents.word_offsets)
+    lengths = np.minimum(documents.lengths[rows], FIRST_TOKENS) if in_order else documents.lengths[rows]
     words = documents.words[spans(documents.word_offsets[rows], lengths)]
     row_of = row_of_each(offsets_of(lengths))
     pair_of, origins, _ = together.number_pairs(row_of, words, row_of)
-    opens = spans(np.zeros_like(lengths), lengths) < OPENING_TOKENS
+    opens = spans(np.zeros_like(lengths), lengths) < OPENING_TOKENS * in_order
     row_of, words = row_of[origins], words[origins]
     spread = np.maximum(np.bincount(words), 1)
-    rarity = np.log(1 + len(rows) / spread).round(6) * (spread > 1)
+    rarity = (np.log(1 + len(rows) / spread) ** RARITY).round(6) * (spread > 1)
     values = np.sqrt(np.bincount(pair_of, np.where(opens, OPENING_WEIGHT, 1))) * rarity[words]
     values /= np.sqrt(np.maximum(np.bincount(row_of, values * values), 1e-12))[row_of]
     return SparseRows(offsets_of(np.bincount(row_of)), words, values, len(spread))

@@ -6,12 +6,14 @@ from plda_cli._kernels import combiner
 from plda_cli.core.arrays import Int32s
 from plda_cli.core.suggester import Combiner
 from plda_cli.infer.suggestions import LENGTH, Singles
+from plda_cli.train.suggester.sample import even_lots
 
 # The direct weights that few documents fall back on, signal by signal: trust the score, and then the rest.
 USUAL_WEIGHTS = (0.0, 2.0, 1.0, -0.5, 0.5, 0.5, 0.0, 0.0, 0.5, 0.5, 0.2, 0.2)
 DIRECT_PULL = 3.0  # towards those, in documents
 UNIT_PULL = 10.0  # of the units' weights towards 0, so that they act only where there is much to learn from
 SHIFT_PULL = 5.0  # of a label's own shift towards 0
+SCALED_BY = 4096  # candidates, which are enough for the signals' means and spreads
 LEAST_SPREAD = 0.25  # a signal that hardly varies is not magnified
 STEPS = (400, 6000)  # between them, enough to see each candidate eight times
 RATE = 0.02  # of the first step
@@ -27,8 +29,8 @@ def fit_combiner(
     weights[:count, -1] = USUAL_WEIGHTS
     if not len(signals):
         return Combiner(weights.ravel(), np.zeros(width), (0.0, 0.0), one_each)
-    means = signals.mean(axis=0, dtype=np.float64)
-    spreads = np.maximum(signals.std(axis=0, dtype=np.float64), LEAST_SPREAD)
+    some = signals[(even_lots(np.arange(SCALED_BY)) * len(signals)).astype(int)].astype(np.float64)
+    means, spreads = some.mean(axis=0), np.maximum(some.std(axis=0), LEAST_SPREAD)
     means[0], spreads[0] = 0, 1
     weights[0, -1] = (weights[:count, -1] * means).sum()
     weights[1:count, -1] *= spreads[1:]

@@ -8,22 +8,21 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Features, View
 from plda_cli.formats.documents import corpus_of_texts
-from plda_cli.infer.terms import Described, keys_of, stemmer_for
+from plda_cli.infer.terms import Described, keys_of, shows_order, stemmer_for
 from plda_cli.text.tokenize import Tokenizer
 
-LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a beginning, a pair and a stop word
-CHECKED_TOKENS = 1 << 16  # real text shows its order in far fewer
-FEW_DOCUMENTS = 4000  # in a smaller sample, a stem that was met once is still worth its room
-MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 16, 1 << 15)  # the commonest are kept, so that weights stay in cache
+LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a part, a pair and a stop word
+FEW_DOCUMENTS = 4000  # in a smaller sample, a stem or run that was met once is still worth its room
+FEW_TOKENS = 250_000  # up to here, runs of letters are worth their time, except in English
+MOST_OF_A_KIND = (1 << 17, 1 << 15, 1 << 15, 1 << 15)  # the commonest are kept, so that weights stay in cache
 
 
 def view_of(corpus: Corpus, stemmer: str | None, cluster: Cluster) -> View:
     uses_context = any(list(cluster.each(corpus.context is not None)))
-    # A matrix's words ascend in every document.
-    words = corpus.words[:CHECKED_TOKENS]
-    falls = np.flatnonzero(words[1:] < words[:-1]) + 1
-    in_order = uses_context or any(list(cluster.each(not np.isin(falls, corpus.word_offsets).all())))
-    return View(stemmer or stemmer_for(corpus.tokenizer), uses_context, in_order)
+    in_order = uses_context or any(list(cluster.each(shows_order(corpus.words, corpus.word_offsets))))
+    stemmer = stemmer or stemmer_for(corpus.tokenizer)
+    uses_runs = stemmer != "english" and sum(cluster.each(len(corpus.words))) <= FEW_TOKENS
+    return View(stemmer, uses_context, in_order, uses_runs)
 
 
 def tokenised(texts: list[str], corpus: Corpus) -> Corpus:
@@ -36,7 +35,7 @@ def choose_features(described: Described, names: Corpus, view: View) -> Features
     """`names` has a document for each label, with the words that name it."""
     keys, counts = np.unique(described.keys, return_counts=True)
     least = np.array(LEAST_DOCUMENTS)
-    least[0] -= len(described.offsets) <= FEW_DOCUMENTS
+    least[: 1 + view.uses_runs] -= len(described.offsets) <= FEW_DOCUMENTS
     kept = counts >= least[keys & 3]
     keys, counts = keys[kept], counts[kept]
     for kind, most in enumerate(MOST_OF_A_KIND):

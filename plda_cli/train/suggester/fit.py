@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each
+from plda_cli.core.arrays import Bools, Int64s, offsets_of, row_of_each
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.ranking import kept_entries, rows_of
@@ -19,10 +19,10 @@ from plda_cli.infer.matching import ranges_of
 from plda_cli.infer.suggestions import FeatureIndex, Suggest
 from plda_cli.infer.terms import Terms
 from plda_cli.train.settings import Settings
-from plda_cli.train.suggester.audit import bars_of, doubts_of
+from plda_cli.train.suggester.audit import Audit
 from plda_cli.train.suggester.features import choose_features, tokenised, view_of
 from plda_cli.train.suggester.guessing import learn_from_unlabelled, strangers_in
-from plda_cli.train.suggester.sample import carried_labels, draw_sample
+from plda_cli.train.suggester.sample import carried_labels, draw_sample, first_number
 from plda_cli.train.suggester.seeds import hides_seeds
 from plda_cli.train.suggester.study import Study, Verdict
 
@@ -38,17 +38,19 @@ class FittedSuggester:
     corpus: Corpus
     terms: Terms
     held_out: tuple[Int64s, SparseRows]  # the rows that it learned from, and their probabilities without that
-    bars: Floats  # below which a carried label is doubtful
+    auditor: Audit
     strangers: Int64s  # unlabelled rows that are about none of the labels
     threads: Threads
     cluster: Cluster
 
     def guesses(self, documents: Bools) -> SparseRows:
         """A row for each of these documents, with the labels that it probably has."""
-        cut, fitting = min(self.suggester.cut, GUESSED_FROM), self.corpus.lengths > 0
+        cuts, fitting = np.minimum(self.suggester.cuts, GUESSED_FROM), self.corpus.lengths > 0
         fitting[self.strangers] = False
         parts = [
-            kept_entries(found, (found.values >= cut) & fitting[rows][row_of_each(found.offsets)])
+            kept_entries(
+                found, (found.values >= cuts[found.columns]) & fitting[rows][row_of_each(found.offsets)]
+            )
             for rows, found in self._scored(np.flatnonzero(documents))
         ]
         return stacked(parts, len(self.corpus.label_names))
@@ -59,7 +61,7 @@ class FittedSuggester:
         unseen, kept = documents & (self.corpus.lengths > 0), np.flatnonzero(documents[rows])
         unseen[rows] = unseen[self.strangers] = False
         judged = chain([(rows[kept], rows_of(probabilities, kept))], self._scored(np.flatnonzero(unseen)))
-        return doubts_of(judged, self.bars, self.corpus, self.cluster)
+        return self.auditor.doubts(judged, self.corpus, self.cluster)
 
     def _scored(self, rows: Int64s) -> Iterator[tuple[Int64s, SparseRows]]:
         suggest, labels = Suggest(self.suggester, []), carried_labels(self.corpus)
@@ -76,7 +78,7 @@ def fit_suggester(
     """None if no document has both a label and a token. `known` marks those whose labels are complete."""
     view = view_of(corpus, settings.stem, cluster)
     terms = Terms.of(corpus, view)
-    first = sum(list(cluster.each(len(corpus)))[: cluster.rank])
+    first = first_number(corpus, cluster)
     sample, described = draw_sample(corpus, terms, known, first, cluster)
     if not len(sample.labels.columns):
         return None
@@ -94,18 +96,18 @@ def fit_suggester(
     saw_most = 2 * len(verdict.rows) > sum(cluster.each(int((known & (corpus.lengths > 0)).sum())))
     unlearners = study.unlearners(verdict) if saw_most and settings.suggester else ()
     scores = {} if settings.seed_words else _scores(study, verdict)  # finding the seeds again is no feat
-    rule = study.candidates, verdict.cut, study.never_none
+    rule = study.candidates, verdict.cuts, study.never_none
     suggester = Suggester(features, verdict.weights[-1], verdict.combiner, unlearners, *rule, scores)
 
     rows = sample.numbers - first
     is_own = (rows >= 0) & (rows < len(corpus))
     own = np.flatnonzero((is_own & ~strangers)[verdict.rows])
     held_out = rows[verdict.rows[own]], rows_of(verdict.probabilities, own)
-    bars = bars_of(verdict.probabilities, rows_of(sample.labels, verdict.rows))
+    auditor = Audit(verdict.probabilities, rows_of(sample.labels, verdict.rows))
     if not settings.seed_words:
-        suggester = replace(suggester, doubts=doubts_of([held_out], bars, corpus, cluster, KEPT_DOUBTS))
+        suggester = replace(suggester, doubts=auditor.doubts([held_out], corpus, cluster, KEPT_DOUBTS))
     return FittedSuggester(
-        suggester, corpus, terms, held_out, bars, rows[is_own & strangers], threads, cluster
+        suggester, corpus, terms, held_out, auditor, rows[is_own & strangers], threads, cluster
     )
 
 

@@ -42,9 +42,8 @@ def _spread(flags: Bools, rate: float) -> Bools:
 def _with_guesses(study: Study, lesson: Lesson, weights: Weights, verdict: Verdict, rows: Int64s) -> Lesson:
     """A fold learns only from its own guesses, so that its held-out documents stay unseen."""
     found = study.candidates_of(weights, rows)
-    guesses = chosen_labels(
-        by_label(found, combined(found, verdict.combiner), study.width), verdict.cut, True
-    )
+    probabilities = by_label(found, combined(found, verdict.combiner), study.width)
+    guesses = chosen_labels(probabilities, verdict.cuts[probabilities.columns], True)
     chosen, places = lesson.chosen.copy(), np.arange(len(lesson.chosen))
     chosen[rows], places[rows] = True, len(places) + np.arange(len(rows))
     return Lesson(chosen, rows_of(stacked([lesson.labels, guesses], study.width), places))

@@ -35,6 +35,11 @@ def carried_labels(corpus: Corpus) -> SparseRows:
     return label_sets(corpus.labels, corpus.label_offsets, len(corpus.label_names))
 
 
+def first_number(corpus: Corpus, cluster: Cluster) -> int:
+    """Of this rank's first document, in the whole corpus."""
+    return sum(list(cluster.each(len(corpus)))[: cluster.rank])
+
+
 def joined_offsets(parts: Sequence[Int64s]) -> Int64s:
     return offsets_of(np.concatenate(list(map(np.diff, parts))))
 

@@ -15,7 +15,7 @@ from plda_cli.infer.terms import stemmer_for
 from plda_cli.text.labels import LabelSpellings
 from plda_cli.text.stem import stems_of
 from plda_cli.train.suggester.features import tokenised
-from plda_cli.train.suggester.sample import even_lots
+from plda_cli.train.suggester.sample import even_lots, first_number
 
 HIDDEN = 0.5  # the share of documents in which the suggester does not see the seeds
 SECOND_FROM = 0.75  # of the first label's seed tokens in the document; a stray word makes no label
@@ -39,7 +39,7 @@ def with_seeded_labels(corpus: Corpus, seeds: dict[str, list[str]], cluster: Clu
     owners = np.repeat(numbers_of(spellings, numbered(names)), list(map(len, seeds.values())))
     places, matches = _matches(corpus, words)
     documents = np.searchsorted(corpus.word_offsets, places, "right") - 1
-    first, seen = sum(list(cluster.each(len(corpus)))[: cluster.rank]), np.ones(len(corpus.words), bool)
+    first, seen = first_number(corpus, cluster), np.ones(len(corpus.words), bool)
     seen[places[hides_seeds(first + documents)]] = False
 
     found = cluster.sum(np.bincount(matches, minlength=len(words)))

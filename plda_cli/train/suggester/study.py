@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from plda_cli.core.arrays import Bools, Floats, Int64s, row_of_each
-from plda_cli.core.ranking import kept_entries, ranked_entries, rows_of
+from plda_cli.core.ranking import kept_entries, rows_of
 from plda_cli.core.rows import stacked, values_at
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Combiner, Weights
 from plda_cli.core.threads import Threads
-from plda_cli.infer.agreement import LabelScores, among, score_ranking
+from plda_cli.infer.agreement import LabelScores, score_ranking
 from plda_cli.infer.predictions import chosen_labels
 from plda_cli.infer.suggestions import (
     Candidates,
@@ -23,6 +23,7 @@ from plda_cli.infer.suggestions import (
     combined,
 )
 from plda_cli.train.suggester.combiner import fit_combiner
+from plda_cli.train.suggester.cuts import best_cuts
 from plda_cli.train.suggester.sample import Examples, folds_of, joined_offsets
 from plda_cli.train.suggester.weights import Lesson, fit_weights
 
@@ -32,7 +33,6 @@ MANY_LABELS = 25_000  # that the documents carry, in all
 CANDIDATES = 16  # for each document, and twice the mean number of its labels
 MOST_EXAMPLES = 400_000  # candidates that the combiner learns from
 UNLEARNED_EXAMPLES = 100_000  # fewer, since their targets are probabilities and not coin tosses
-USUAL_CUT = 0.3  # where too few documents say nothing better
 PIECE = 2048  # documents that a thread scores at a time
 
 
@@ -44,7 +44,7 @@ class Verdict:
     combiner: Combiner
     rows: Int64s  # of the sample
     probabilities: SparseRows  # for those rows: of their candidates and their own labels
-    cut: float
+    cuts: Floats
     scores: LabelScores | None
 
     @property
@@ -56,13 +56,8 @@ class Study:
     def __init__(
         self, sample: Examples, matrix: Matrix, index: FeatureIndex, seed: int, threads: Threads
     ) -> None:
-        self.sample, self._matrix, self._index, self._seed, self._threads = (
-            sample,
-            matrix,
-            index,
-            seed,
-            threads,
-        )
+        self.sample, self._matrix, self._index = sample, matrix, index
+        self._seed, self._threads = seed, threads
         count = FOLDS if len(sample.labels.columns) < MANY_LABELS else FEWER_FOLDS
         folds = folds_of(sample, count, seed)
         self.folds = [folds == number for number in range(count)]
@@ -123,10 +118,10 @@ class Study:
         ranked = stacked([by_label(own, self._ranks(own), self.width) for own in found], self.width)
         offered = rows_of(kept_entries(probabilities, ranked.values < self.candidates), judged)
         truth = rows_of(sample.labels, rows[judged])
-        cut = 1.0 if self._one_each else _best_cut(offered, truth, self.never_none)
-        predicted = chosen_labels(offered, cut, self.never_none)
+        cuts = np.ones(self.width) if self._one_each else best_cuts(offered, truth, self.never_none)
+        predicted = chosen_labels(offered, cuts[offered.columns], self.never_none)
         scores = score_ranking(offered, predicted, truth) if len(truth.columns) else None
-        return Verdict(weights, combiner, rows, probabilities, cut, scores)
+        return Verdict(weights, combiner, rows, probabilities, cuts, scores)
 
     @staticmethod
     def _ranks(found: Candidates) -> Floats:
@@ -161,16 +156,3 @@ class Study:
             (~carried, carried),
         )
         return tuple(replace(each, shifts=np.empty(0)) for each in combiners)
-
-
-def _best_cut(probabilities: SparseRows, truth: SparseRows, never_none: bool) -> float:
-    """For the best micro F1. A label raises it on average if its probability is over half of it."""
-    if not len(truth.columns):
-        return USUAL_CUT
-    right, cut = among(probabilities, truth), USUAL_CUT
-    firsts = np.zeros(len(right), bool)
-    firsts[ranked_entries(probabilities, 1)[0]] = never_none
-    for _ in range(3):
-        chosen = firsts | (probabilities.values >= cut)
-        cut = (right[chosen].sum() + 3) / (chosen.sum() + len(truth.columns) + 3 / USUAL_CUT)
-    return round(float(cut), 3)

@@ -15,8 +15,7 @@ from plda_cli.infer.suggestions import Matrix, own_weights
 COST = 0.25  # of a margin's violation. It is low, since the combiner makes up for timid scores
 PASSES = 3  # more change no ranking
 MOST_VISITS = 60_000_000  # entries in one pass over all blocks; beyond that, rare labels see fewer negatives
-NEGATIVES = 3  # but at least so many for each positive
-FEWEST_NEGATIVES = 1000
+FEWEST_NEGATIVES, ENOUGH_NEGATIVES = (3, 1000), (20, 2000)  # for each positive of a block, and in any case
 EVIDENCE_WORTH = 0.02  # beside the machine's weight, when the weights that matter are chosen
 # A label keeps this many weights times the 3/4 power of its documents' features. That grows as its vocabulary
 # does, and so keeps the suggester smaller than the rest of the model.
@@ -26,6 +25,7 @@ MOST_WEIGHTS = 3_000_000  # for all labels, which bounds the time to open a mode
 # Each block costs a pass over all features, so beyond so many labels one needs a few documents for weights.
 # The others are still suggested where their names are in the text.
 ALWAYS_TAUGHT, FEWEST_DOCUMENTS = 1024, 3
+MADE_UP = 0.5  # of the dropped weights' mean effect, by the intercept; else rare labels crowd the candidates
 LEAST_GRADE = 20  # in thousandths; below it a weight is noise
 
 
@@ -57,9 +57,11 @@ class _Fit:
         self.blocks = [order[start : start + margins.BLOCK] for start in range(0, len(order), margins.BLOCK)]
         # The same in every lesson, or the folds would not score as the last fit does.
         visits = -(-int(taught.sum()) // margins.BLOCK) * len(matrix.features)
-        self._rate = max(MOST_VISITS / visits, FEWEST_NEGATIVES / len(sizes))
+        self._rate = MOST_VISITS / visits
 
-        counts = np.maximum(margins.totals(matrix.offsets, matrix.features, self._rows, features), 1)
+        counts, sums = margins.totals(*matrix[:3], self._rows, features)
+        counts = np.maximum(counts, 1)
+        self._means = (MADE_UP * sums / max(sums[0], 1e-9)).astype(np.float32)
         self._surprises = (counts.sum() / counts).astype(np.float32)
         wanted = ROOM * np.sqrt(self.label_features * np.sqrt(self.label_features))
         self._room = (wanted * MOST_WEIGHTS / max(wanted.round().sum(), MOST_WEIGHTS)).astype(
@@ -73,23 +75,21 @@ class _Fit:
         matrix, spare = self._matrix, (0, margins.BLOCK - len(labels))
         positives, offsets = take_rows(*self._positives, labels)
         carried = np.bincount(positives, 1 << row_of_each(offsets), len(matrix.lengths)).astype(np.uint16)
-        rate = max(self._rate, NEGATIVES * len(positives) / len(self._rows))
+        share = len(positives) / len(self._rows)
+        fewest, enough = (
+            max(each * share, in_all / len(matrix.lengths))
+            for each, in_all in (FEWEST_NEGATIVES, ENOUGH_NEGATIVES)
+        )
+        rate = np.clip(self._rate, fewest, enough)
         rows = self._rows[(self._lots < rate) | (carried[self._rows] > 0)]
         weights, counts = (
             aligned_zeros(self._features * margins.BLOCK, np.float32).reshape(-1, margins.BLOCK) for _ in "wc"
         )
         margins.fit(*matrix[:3], rows, carried, weights, COST, PASSES, self._seed)
         margins.count(*matrix[:2], rows, carried, counts)
-        units, room = np.pad(self._units[labels], spare), np.pad(self._room[labels], spare)
+        units, room = np.pad(self._units[labels], spare), self._room[labels]
         features, lanes, packed = margins.strongest(
-            weights,
-            counts,
-            self._surprises,
-            units,
-            EVIDENCE_WORTH,
-            LEAST_GRADE,
-            room,
-            len(labels),
+            weights, counts, self._surprises, units, self._means, EVIDENCE_WORTH, LEAST_GRADE, room
         )
         return np.asarray(features << 42 | labels[lanes] << 20 | packed)
 
