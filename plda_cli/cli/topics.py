@@ -129,14 +129,10 @@ def command(
         rows = comparisons.matched_rows(
             model, others[0], rows_of(model, names=names), rows_of(others[0]), wanted
         )
-        chunks = (
-            comparisons.matched_listing(rows)
-            if style == ALIGNED
-            else topic_tables.row_table(["label", *comparisons.PAIR_COLUMNS], rows, style)
-        )
+        chunks = comparisons.pair_table(rows, style, "label")
     elif similar:
         rows = comparisons.similar_topic_rows(model, rows_of(model, names=names), topics, similar)
-        chunks = topic_tables.row_table(comparisons.PAIR_COLUMNS, rows, style)
+        chunks = comparisons.pair_table(rows, style)
     elif synonyms:
         model = _with_synonyms_of(model, inputs, reading, threads) if reads else model
         rows = comparisons.similar_label_rows(model, synonyms, wanted)

@@ -12,7 +12,7 @@ from plda_cli.core.parameters import spelled
 from plda_cli.formats import tables
 from plda_cli.infer.label_lookup import group_of
 from plda_cli.infer.topics import similar_topics
-from plda_cli.present.topic_tables import Row, chosen_topics
+from plda_cli.present.topic_tables import Row, chosen_topics, row_table
 
 RELATED = 0.4  # the likeness from which two models' topics are paired: about 4 of 10 top words
 PAIR_COLUMNS = ("topic", "other", "similarity", "words", "other_words", "name", "other_name")
@@ -52,8 +52,10 @@ def matched_rows(
     return sorted(found, key=lambda row: (row["label"] is None, row["label"], -(row["similarity"] or 0)))
 
 
-def matched_listing(rows: list[Row]) -> Iterator[bytes]:
-    """For a terminal: names in place of words, so that a pair fits a line."""
+def pair_table(rows: list[Row], style: str, *first_columns: str) -> Iterator[bytes]:
+    """A terminal gets names in place of words, so that a pair fits a line."""
+    if style != tables.ALIGNED:
+        return row_table([*first_columns, *PAIR_COLUMNS], rows, style)
     header = ["topic", "name", "similarity", "other", "other_name"]
     cells = ([row[name] or (None if name == "similarity" else "-") for name in header] for row in rows)
     return tables.table_chunks(header, cells, tables.ALIGNED)

@@ -140,8 +140,9 @@ def term_rows(model: Model, topics: list[int], num_top_words: int, rank_by: str)
 
 
 def count_table(model: Model, topics: list[int], style: str) -> Iterator[bytes]:
-    """Every count that is not zero, word by word."""
-    return tables.with_header(["topic", "word", "count"], _count_lines(model, topics, style), style)
+    """Every count that is not zero, word by word. They are too many to align."""
+    lines = _count_lines(model, topics, style)
+    return tables.with_header(["topic", "word", "count"], lines, "tsv" if style == tables.ALIGNED else style)
 
 
 def _count_lines(model: Model, topics: list[int], style: str) -> Iterator[bytes]:

@@ -90,8 +90,10 @@ def _longest(survey: Survey, rows: Int64s) -> int:
 
 
 def _examples(survey: Survey, inference: Inference, rows: Int64s, longest: int) -> Iterator[dict[str, Any]]:
+    unaided = survey.inference(False).answers  # a classifier that is given the class would only repeat it
+
     def answers(part: Part) -> tuple[Part, Tokens, SparseRows | None]:
-        return part, tokens_of(inference, part), inference.answers.label_probabilities(part.documents)
+        return part, tokens_of(inference, part), unaided.label_probabilities(part.documents)
 
     corpus = survey.corpus
     for part, tokens, probabilities in inference.map(answers, [corpus.select(rows)]):

@@ -109,7 +109,7 @@ def _maps(survey: Survey) -> Iterator[Figure]:
     model, corpus, rows = survey.model, survey.corpus, survey.mapped.tolist()
     if len(rows) < 3 or model.layout.num_topics < 2:
         return
-    shares = survey.mapped_shares()
+    shares = survey.mapped_shares
     if not model.layout.labels:
         classes = [top[0][0] for top in highest(shares, 1)]
         names, colour = list(map(survey.topic_title, range(shares.width))), "its largest topic"
@@ -148,7 +148,7 @@ def _maps(survey: Survey) -> Iterator[Figure]:
         yield Figure("map", "map", "Documents by their topics", caption, drawn(shares))
         return
     before = "Before the transformation: the mixtures θ, which do not say whose topics they draw on. "
-    yield Figure("map-theta", "map", "θ", before + caption, drawn(survey.mapped_shares(untransformed=True)))
+    yield Figure("map-theta", "map", "θ", before + caption, drawn(survey.mapped_components()))
     after = "After it: the same documents by their shares of each class's own topics and of the shared ones."
     yield Figure("map", "map", "Tθ", after, drawn(shares))
 

@@ -154,6 +154,8 @@ def setting_rows(model: Model) -> Iterator[tuple[str, object]]:
     yield "Prior per word, β", f"{model.topics.beta:.3g}"
     if model.abilities.classifies and details.get("transform") is not None:
         yield "Transformation", "learned"
+    elif model.abilities.classifies and len(set(details["lambda"])) == 1:
+        yield "λ of every class", f"{details['lambda'][0]:.3g}"
     elif model.abilities.classifies:
         for label, value in zip(model.layout.labels, details["lambda"], strict=True):
             yield f"λ of {label}", f"{value:.3g}"

@@ -24,7 +24,7 @@ from plda_cli.infer.factory import matcher_for
 from plda_cli.infer.groups import Groups, sum_by_group
 from plda_cli.infer.matching import Coverage, Documents, carried
 from plda_cli.infer.question import Question
-from plda_cli.infer.shares import all_shares
+from plda_cli.infer.shares import all_shares, by_group
 from plda_cli.infer.stream import Inference
 from plda_cli.infer.topics import TOP_WORDS, empty_topics, short_names, topic_words
 from plda_cli.infer.unseen import recognised
@@ -193,9 +193,14 @@ class Survey:
     def mapped(self) -> Int64s:
         return self._shuffle.first(self.limits.mapped, self.documents.lengths > 0)
 
-    def mapped_shares(self, untransformed: bool = False) -> SparseRows:
+    @cached_property
+    def mapped_shares(self) -> SparseRows:
         """With all labels open: were a document held to its own, the map would only draw them back."""
-        return self.inference(False).answers.topic_shares(self._mapped_documents, untransformed)
+        return self.inference(False).answers.topic_shares(self._mapped_documents)
+
+    def mapped_components(self) -> SparseRows:
+        """A conditional model's θ."""
+        return self.inference(False).answers.topic_shares(self._mapped_documents, untransformed=True)
 
     @cached_property
     def _mapped_documents(self) -> Documents:
@@ -208,7 +213,10 @@ class Survey:
         If no document has a label, it is the likeliest of all.
         """
         documents = self._mapped_documents
-        shares = self.inference(False).answers.label_shares(documents)
+        if self.model.abilities.classifies:
+            shares = self.inference(False).answers.label_shares(documents)
+        else:
+            shares, _ = by_group(self.mapped_shares, self.model.layout)
         allowed = carried(shares, documents) if self.labelled.any() else shares.columns < shares.width - 1
         any_own = np.full(len(documents), -1)
         any_own[row_of_each(documents.label_offsets)] = documents.labels

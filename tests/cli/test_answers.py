@@ -182,7 +182,7 @@ def test_counts_add_up_to_the_topics(models):
 
 
 def test_the_terminal_views(models, monkeypatch):
-    for command in "infer", "evaluate":
+    for command in "infer", "evaluate", "topics":
         monkeypatch.setattr(f"plda_cli.cli.{command}.table_format", lambda *_: tables.ALIGNED)
     monkeypatch.delenv("NO_COLOR", raising=False)
     new = "-m", models / "plda", "-i", models / "new.csv"
@@ -193,6 +193,8 @@ def test_the_terminal_views(models, monkeypatch):
     assert "ROSES[garden]," in run("infer", *new, "--by", "word").stdout
     shown = run("evaluate", "-m", models / "conditional", "-i", TEST).stdout
     assert re.search(r"log_loss +[\d.]+ +1\.\d+ +lower", shown) and "predicted class" in shown
+    assert run("topics", "-m", models / "plda", "--counts").stdout.startswith("topic\tword\tcount\n")
+    assert max(map(len, run("topics", "-m", models / "plda", "--similar", 5).stdout.splitlines())) < 130
 
 
 def test_several_models_make_one_table(models):

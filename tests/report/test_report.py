@@ -137,8 +137,9 @@ def test_a_conditional_model_gives_each_lambda_and_its_out_of_fold_score(sample_
     path = sample_model("conditional")
     page, model = report(path, path.with_name("classes.tsv")), read_model(str(path))
     assert "set aside in turn, it typically gives the right class" in page
-    for label, value in zip(model.layout.labels, model.topics.details["lambda"], strict=True):
-        assert f"<dt>λ of {label}</dt><dd>{value:.3g}<" in page
+    lambdas = model.topics.details["lambda"]
+    for label, value in zip(model.layout.labels, lambdas, strict=True):
+        assert f"<dt>λ of {label if len(set(lambdas)) > 1 else 'every class'}</dt><dd>{value:.3g}<" in page
 
 
 @pytest.mark.skipif(sys.platform != "linux" or "PLDA_CHECKED" in os.environ, reason="needs a plain Linux")

@@ -13,6 +13,8 @@ from plda_cli.report import projection
 from plda_cli.report.build import report_of
 from plda_cli.report.examples import citations_of
 from plda_cli.report.survey import Limits, Survey
+from plda_cli.train.fit import train
+from plda_cli.train.settings import Settings
 from tests.models import model_of, planted_model
 from tests.report.reports import content_in
 from tests.support import corpus_of, planted
@@ -124,3 +126,10 @@ def test_coherence_is_not_judged_on_a_small_sample(caplog, monkeypatch):
     assert "npmi" in Survey(model, corpus).scores and "npmi" not in Survey(model, few).scores
     assert not caplog.text
     assert evaluate([model], few, ["coherence"])[0].values["npmi"] < 0 and "never meet" in caplog.text
+
+
+def test_a_classifier_suggests_from_the_words_and_not_from_the_label():
+    rows = [("sea", "salt boats waves harbour"), ("food", "bread butter flour oven")] * 20
+    model = train(corpus_of(rows), Settings("conditional")).model
+    (example,) = content_in(report_of(model, corpus_of([("sea", "bread flour oven")])).page)["examples"]
+    assert model.layout.labels[example["suggested"][0][0]] == "food"
