@@ -88,7 +88,7 @@ class _Evaluation:
         self._options, self._threads, self._asked = options, threads, asked
         self.entrants = [_Entrant(model, Scores()) for model in on_shared_words(models)]
         self._models, self._read = models, corpus
-        self._corpus = known_to_all(corpus, models)
+        self._corpus = known_to_all(corpus, [entrant.matcher for entrant in self.entrants])
         self._labels = list(dict.fromkeys(label for model in models for label in model.layout.labels))
         self._matcher = Matcher([], self._labels)
         self._truth = self._matcher.match(self._corpus, words=False)

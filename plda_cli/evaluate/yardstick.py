@@ -9,7 +9,7 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.core.model import Model
 from plda_cli.core.ranking import rows_of
-from plda_cli.infer.factory import matcher_for
+from plda_cli.infer.matching import Matcher
 
 
 def on_shared_words(models: list[Model]) -> list[Model]:
@@ -24,9 +24,9 @@ def on_shared_words(models: list[Model]) -> list[Model]:
     return [model if len(model.vocabulary) == len(shared) else _restricted(model, shared) for model in models]
 
 
-def known_to_all(corpus: Corpus, models: list[Model]) -> Corpus:
+def known_to_all(corpus: Corpus, matchers: list[Matcher]) -> Corpus:
     """The documents without the tokens that some model does not know."""
-    known = np.all([matcher_for(model).word_numbers(corpus.vocabulary) >= 0 for model in models], axis=0)
+    known = np.all([matcher.word_numbers(corpus.vocabulary) >= 0 for matcher in matchers], axis=0)
     return corpus if known.all() else corpus.keeping_tokens(known[corpus.words])
 
 
