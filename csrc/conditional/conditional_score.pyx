@@ -13,8 +13,9 @@ from simd cimport LANES, floats, load, logarithm, prefetch, splat, store, sum_la
 
 cdef float LEAST_TOKENS = 0.02  # less than this of a word is what rounding left of a document's own counts
 cdef float COMPLEMENT_PRIOR = 1  # Laplace's
-cdef float PURITY_PRIOR = 1  # tokens of no class, so that a word seen once is half pure
-cdef float LIKENESS_FLOOR = 0.02  # a cosine that chance gives; differences below it should count for little
+cdef float PURITY_PRIOR = 10  # tokens of no class, so that a few stray uses do not mark a small class
+cdef float LIKENESS_FLOOR = 0.01  # a cosine that chance gives; differences below it should count for little
+cdef float FEW_WORDS = 10  # a cosine of about so few is mostly chance, and counts for less
 cdef float LEAST_FACTOR = 1e-20  # keeps a divisor above 0
 cdef i64 LOOK_AHEAD = 4  # entries, in which time a row arrives from memory
 
@@ -151,17 +152,21 @@ cdef class ClassReader:
         It leaves out how the transform moves the components of earlier tokens.
         """
         self.mixer.begin_gradient()
+        cdef const u8[:, ::1] wanted = np.reshape(factors, (-1, self.blocks, LANES)).any(2).view(np.uint8)
+        cdef const u8[::1] counting = np.max(wanted, axis=1)
         cdef i64 document
         with nogil:
             for document in range(factors.shape[0]):
-                self.begin(document)
-                self.read(document, &self.state[0], NULL, NULL, &factors[document, 0])
+                if counting[document]:
+                    self.begin(document)
+                    self.read(document, &self.state[0], &wanted[document, 0], NULL, &factors[document, 0])
         return self.mixer.end_gradient()
 
     cdef void find_likeness(self, i64 document, float* likeness) noexcept nogil:
         cdef i64 entry, block, k, at
         cdef float tokens, square = LEAST_FACTOR
-        cdef floats nearest, cosine
+        cdef float words = self.offsets[document + 1] - self.offsets[document]
+        cdef floats nearest, cosine, credence = splat(sqrtf(words / (words + FEW_WORDS)))
         for entry in range(self.offsets[document], self.offsets[document + 1]):
             tokens = self.weights[entry] * self.repeats[entry]
             square += tokens * tokens
@@ -171,7 +176,7 @@ cdef class ClassReader:
                 at = k * self.table.stride + block * LANES
                 cosine = load(&self.overlaps[at]) * load(&self.table.mark_scales[at]) / splat(sqrtf(square))
                 nearest = nearest + positive_part(cosine - nearest)
-            store(likeness + block * LANES, logarithm(nearest + splat(LIKENESS_FLOOR)))
+            store(likeness + block * LANES, logarithm(nearest + splat(LIKENESS_FLOOR)) * credence)
 
     cdef void take_out(self, float* row, i64 document, i64 entry) noexcept nogil:
         self.table.take_out(row, self.classes[document], &self.held[entry, 0, 0], self.held.shape[2])

@@ -1,5 +1,7 @@
 """Answers from a conditional model, whose labels are classes: a document has exactly one."""
 
+from functools import cached_property
+
 import numpy as np
 
 from plda_cli._kernels import foldin
@@ -18,8 +20,12 @@ class ClassAnswers:
 
     def __init__(self, model: Model, given: bool) -> None:
         self._layout, self._given = model.layout, given
-        self._classifier, self._table = Classifier(model), table_of(model.topics)
+        self._classifier, self._topics = Classifier(model), model.topics
         self.width = 2 * model.layout.num_topics
+
+    @cached_property
+    def _table(self) -> foldin.Table:
+        return table_of(self._topics)
 
     def topic_names(self, untransformed: bool = False) -> list[str]:
         if not untransformed:

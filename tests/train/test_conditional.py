@@ -167,7 +167,16 @@ def sample(folder, *classes):
 
 @pytest.mark.parametrize(("more", "rows"), [((), 4), (("travel",), 9)])
 def test_the_grid_is_written_and_the_choice_is_told(plda, tmp_path, more, rows):
-    options = "--lambda-steps", 4, "--lambda", "garden=0.35", "--output-lambda-grid", "grid.jsonl"
+    options = (
+        "--variant",
+        "paper",
+        "--lambda-steps",
+        4,
+        "--lambda",
+        "garden=0.35",
+        "--output-lambda-grid",
+        "grid.jsonl",
+    )
     told = plda(*sample(tmp_path, "cooking", "garden", "", *more), *options).stderr
     table = [json.loads(line) for line in (tmp_path / "grid.jsonl").read_text().splitlines()]
     best = max(row["log_likelihood"] for row in table)

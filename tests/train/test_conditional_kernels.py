@@ -98,10 +98,11 @@ def test_scores_match_numpy(classes, topics, learned):
     others = 1 + counts.sum(axis=1)[:, None] - counts.reshape(40, -1, topics).sum(axis=2)[:, :-1]
     np.testing.assert_allclose(found[1], -np.log(others / others.sum(axis=0))[words].sum(axis=0), atol=0.02)
     own = counts.reshape(40, -1, topics)[:, :-1]
-    marks = own * (own.sum(axis=2, keepdims=True) / (counts.sum(axis=1)[:, None, None] + 1)) ** 2
+    marks = own * (own.sum(axis=2, keepdims=True) / (counts.sum(axis=1)[:, None, None] + 10)) ** 2
     bag = np.bincount(words, minlength=40)
     cosines = np.einsum("w,wck->ck", bag / np.linalg.norm(bag), marks / np.linalg.norm(marks, axis=0))
-    np.testing.assert_allclose(found[2], np.log(cosines.max(axis=1) + 0.02), atol=2e-3)
+    credence = np.sqrt(len(set(words)) / (len(set(words)) + 10))
+    np.testing.assert_allclose(found[2], credence * np.log(cosines.max(axis=1) + 0.01), atol=2e-3)
 
     weights = rng.dirichlet(np.ones(classes), 1)
     thetas = [
@@ -141,6 +142,19 @@ def test_lambda_is_recovered_given_the_true_topics(true):
     found = criterion.search(scorer.scores(entries_of(list(documents))), [6] * count, np.full(count, 2))
     np.testing.assert_allclose(grid[found.chosen], true)
     assert found.height == pytest.approx(np.max(found.surface), abs=0.01)
+
+
+@pytest.mark.parametrize("helped", [[], [7], list(range(30))])
+def test_among_many_classes_lambda_follows_evidence_and_not_noise(helped):
+    rng, count = np.random.default_rng(4), 30
+    classes = rng.integers(0, count, 3000).astype(np.int32)
+    truth = np.eye(count)[classes]
+    evidence = (3 * truth + rng.normal(size=truth.shape))[:, None] + rng.normal(0, 0.1, (3000, 7, count))
+    evidence[:, -2:] = 0
+    evidence[:, 3, helped] += truth[:, helped]
+    criterion = Criterion(classes, np.full(count, -np.log(count)), only_likelihood=False)
+    found = criterion.search(evidence, [5] * count, np.full(count, 2))
+    assert found.chosen.tolist() == [3 if label in helped else 2 for label in range(count)]
 
 
 @pytest.mark.parametrize("topics", [2, 8, 11])

@@ -1,6 +1,6 @@
 """The conditional likelihood, the sum of log p(class | words): calibration and the search of the grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -13,6 +13,7 @@ from plda_cli.core.conditional import Calibration, log_softmax
 USUAL_SLOPES = np.array([1.0, 0.0, 0.0, 1.0])
 SLOPE_PRECISIONS = np.array([0.1, 0.1, 1.0, 10.0])
 OFFSET_PRECISION = 10.0  # a rare class has too few held-out documents for a free offset
+LEAST_LAMBDA_GAIN = 8.0  # nats, for a move among many classes; smaller ones are noise, and harm the topics
 SETTLED = 1e-5  # nats per document, far below what could change a decision
 # These only bound loops that end by themselves within a few turns.
 NEWTON_STEPS = 50
@@ -35,6 +36,11 @@ class Criterion:
     classes: Int32s  # of the held-out documents
     log_frequencies: Floats  # of the classes
     only_likelihood: bool  # as in the paper
+    _last_fit: list[Floats] = field(default_factory=list)  # the next starts from it, as it will be near
+
+    @property
+    def _least_gain(self) -> float:
+        return 0 if self.only_likelihood or len(self.log_frequencies) == 2 else LEAST_LAMBDA_GAIN
 
     def height(self, logits: Floats) -> float:
         return float(log_softmax(logits)[np.arange(len(logits)), self.classes].sum())
@@ -44,7 +50,7 @@ class Criterion:
         features = np.empty((len(USUAL_SLOPES), len(evidence), len(self.log_frequencies)))
         features[:-1], features[-1] = evidence.swapaxes(0, 1), self.log_frequencies
         features -= features.mean(axis=2, keepdims=True)
-        slopes, shifts = self._fit(features)
+        slopes, shifts = self._last_fit[:] = self._fit(features)
         # Rounding hides last-bit differences between maths libraries.
         calibration = Calibration(slopes[:-1].round(5), (slopes[-1] * self.log_frequencies + shifts).round(5))
         return calibration, round(self.height(calibration.logits(evidence)[:, 0]), 3)
@@ -65,6 +71,7 @@ class Criterion:
 
         slopes, shifts = USUAL_SLOPES.copy(), np.zeros(classes)
         slopes[0] /= max(1, np.abs(features[0]).sum() / max(features[0].size, 1))
+        slopes, shifts = self._last_fit or (slopes, shifts)
         may_move = np.array([True, *[not self.only_likelihood] * 3])
         value, shares = assess(slopes, shifts)
         for _ in range(NEWTON_STEPS):
@@ -95,7 +102,7 @@ class Criterion:
         for way in -1, 1:
             for _ in range(MOST_ASCENTS):
                 found = self._settle(evidence, sizes, np.clip(best.chosen + way, 0, np.array(sizes) - 1))
-                if found.height <= best.height:
+                if found.height <= best.height + self._least_gain:
                     break
                 best = found
         return best
@@ -137,7 +144,7 @@ class Criterion:
                 others = earlier + (later[label + 1] if label + 1 < len(sizes) else 0)
                 heights = own[classes, chosen].sum() - own[label, chosen[label]] + own[label, :size]
                 heights = (heights - np.log(others + terms[label, :size]).sum(axis=1)).round(3)
-                if heights.max() > heights[chosen[label]] and turn < MOST_ASCENTS:
+                if heights.max() > heights[chosen[label]] + self._least_gain and turn < MOST_ASCENTS:
                     chosen[label] = heights.argmax()
                 earlier = earlier + terms[label, chosen[label]]
                 surface.append(heights.tolist())

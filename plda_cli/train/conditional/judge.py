@@ -15,7 +15,7 @@ from plda_cli.train.conditional.criterion import Criterion, GridSearch
 from plda_cli.train.priors import tidy
 
 PRIOR_STEP = 2.5  # three searches can then move a prior 15-fold, and finer steps gain nothing
-LEAST_GAIN = 1.0  # in nats, for a prior to move; less is noise
+LEAST_GAIN = 1.0  # in nats, for a prior to move or an ascent to go on; less is noise
 
 
 class Judge:
@@ -38,6 +38,7 @@ class Judge:
             for number, (entries, _) in enumerate(folds)
             for rows in even_ranges(entries.offsets, -(-self._threads.count // len(folds)))
         ]
+        self._calibrated: dict[tuple[float, float], tuple[Calibration, float]] = {}
         sizes = self.data.problem.label_documents
         self.criterion = Criterion(
             np.concatenate([classes for _, classes in folds]),
@@ -61,7 +62,10 @@ class Judge:
         )
 
     def calibrate(self) -> tuple[Calibration, float]:
-        return self.criterion.calibrated(self._evidence(self._scorers()))
+        priors = self.alpha, self.beta
+        if priors not in self._calibrated:
+            self._calibrated[priors] = self.criterion.calibrated(self._evidence(self._scorers()))
+        return self._calibrated[priors]
 
     def search(self, grids: list[list[float]]) -> GridSearch:
         """One pass per value fills the whole grid, since p(words | class) has only that class's lambda."""
@@ -82,13 +86,16 @@ class Judge:
         return present
 
     def learn_transforms(self, calibration: Calibration) -> tuple[list[Floats], Calibration, float]:
-        """Every chain's T, from the stage of the ascent that suits the held-out documents best."""
+        """Every chain's T, ascended for as long as the held-out documents gain."""
         tables = self._tables + self._threads.map(self._table, self.chains[len(self._tables) :])
         scorers = [ClassScorer(table, self.alpha, self.beta, self.lambdas) for table in tables]
         ascents = [transform.ascend(*pair, calibration) for pair in zip(self.chains, scorers, strict=True)]
-        stages = []
+        best: tuple[list[Floats], Calibration, float] = [], calibration, -np.inf
         for _ in range(transform.STAGES):
             found = self._threads.map(next, ascents)
             learned = [replace(scorer, transform=each) for scorer, each in zip(scorers, found, strict=True)]
-            stages.append((found, *self.criterion.calibrated(self._evidence(learned))))
-        return max(stages, key=lambda stage: stage[2])
+            stage = found, *self.criterion.calibrated(self._evidence(learned))
+            if stage[2] <= best[2] + LEAST_GAIN:
+                break
+            best = stage
+        return best

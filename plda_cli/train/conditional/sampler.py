@@ -20,7 +20,6 @@ from plda_cli.train.conditional.chain import WAYS, Chain, ClassedDocuments, Gibb
 from plda_cli.train.conditional.choices import Choices
 from plda_cli.train.conditional.folds import held_out_entries, held_out_folds
 from plda_cli.train.conditional.judge import Judge
-from plda_cli.train.conditional.transform import STAGES
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import Sampler, State, gain_per_sweep
 from plda_cli.train.table import LINE, lines_for
@@ -37,7 +36,7 @@ SETTLED = 5e-4  # gain in log likelihood per token and sweep
 NAMED_CLASSES = 20  # in the summary, which should stay a line or two
 COUNT_BYTES = 11  # for a cell of the table, in a model or a scorer: most cells are kept, at 12 bytes each
 SCORE_BYTES = 26  # measured: a search holds about three copies of each score
-ASCENT_COPIES = 4  # of a transform, beside its stages: itself, its slopes and Adam's two means
+ASCENT_COPIES = 6  # of a transform: itself, the last two stages, its slopes and Adam's two means
 SHARES_AT_ONCE = 2**19  # they are dense while they are worked out
 
 
@@ -75,7 +74,7 @@ class ConditionalSampler(Sampler):
         classes, trials = self.layout.latent, max(map(len, self.choices.grids))
         chains, scorers = max(self.choices.chains, len(self.held_out)), len(self.held_out)
         if self.choices.learn_transform:
-            chain += (STAGES + ASCENT_COPIES) * 8 * classes * self.layout.num_topics * 2 * self.data.topics
+            chain += ASCENT_COPIES * 8 * classes * self.layout.num_topics * 2 * self.data.topics
             scorers = chains
         scores = (trials + 4) * (classes + LINE) * int(sum(fold.sum() for fold in self.held_out))
         searching = (scorers + 1) * COUNT_BYTES * cells + SCORE_BYTES * scores
@@ -220,6 +219,8 @@ class ConditionalSampler(Sampler):
             f"{label} {value:g}" for label, value in zip(self.layout.labels, details["lambda"], strict=True)
         ]
         more = f", and {len(named) - NAMED_CLASSES:,} more in the model" if len(named) > NAMED_CLASSES else ""
+        if len(set(details["lambda"])) == 1:
+            named, more = [f"{details['lambda'][0]:g} for every class"], ""
         log.info(f"lambda: {', '.join(named[:NAMED_CLASSES])}{more}")
         if not (scored := details["scored_documents"]):
             log.warning(

@@ -10,12 +10,12 @@ from plda_cli.core.arrays import Floats, spans
 from plda_cli.core.conditional import Calibration, ClassScorer, evidence_of, log_softmax, noise_of
 from plda_cli.train.conditional.chain import Chain
 
-STAGES = 4  # the held-out documents choose among so many, since later ones may overfit
+STAGES = 4  # at most; the ascent ends at the first that the held-out documents do not gain by
 STEPS_PER_STAGE = 8
 BATCH = 256  # documents; all steps together see 8,192, so a large corpus costs no more
 RATE = 0.1  # about how far a step moves the logarithm of an element
 SPREAD = 0.02  # of each column's mass over all topics at the start, since a zero would never move
-LEAST_MISS = 1e-9  # smaller ones move nothing, and would give denormal floats, which are slow
+LEAST_MISS = 0.01  # of a class's probability; smaller ones hardly move T, and are most of the work
 DECAYS = 0.8, 0.99  # Adam's
 
 
