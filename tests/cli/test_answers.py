@@ -5,13 +5,18 @@ import io
 import json
 import lzma
 import re
+import subprocess
+import sys
 
 import click
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from plda_cli.cli.main import plda as main
 from plda_cli.formats import tables
+from plda_cli.present.topic_tables import described_topics
+from tests.models import model_of
 from tests.support import ROOT, SAMPLE
 
 TRAIN, TEST = SAMPLE / "train.tsv", SAMPLE / "test.tsv"
@@ -314,3 +319,23 @@ def test_a_refusal_names_its_cause(models, monkeypatch, call, status, cause):
     monkeypatch.chdir(models)
     result = run(*call.split(), status=status)
     assert cause in result.stderr and not result.stdout
+
+
+def test_an_empty_topic_is_described_in_one_pair_of_brackets():
+    model = model_of(np.array([[600.0, 0], [300, 0]]), [2, 0])
+    assert described_topics(model)["l0/1"] == "l0/1 (nearly empty)"
+
+
+@pytest.mark.parametrize(
+    ("call", "unneeded"),
+    [
+        (["topics"], {"formats.documents", "present.comparisons"}),
+        (["infer", "--top", "3", "-i", TEST], {"infer.groups", "infer.rows", "present.word_tables"}),
+        (["evaluate", "-i", TEST], {"infer.groups", "evaluate.subtags"}),
+    ],
+)
+def test_a_call_imports_only_what_it_needs(models, call, unneeded):
+    command = [sys.executable, "-v", "-m", "plda_cli", *call, "-m", models / "plda"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    imported = set(re.findall(r"import 'plda_cli\.([\w.]+)'", done.stderr))
+    assert "formats.model" in imported and not unneeded & imported
