@@ -5,8 +5,8 @@ from libc.math cimport fabsf, sqrtf
 include "mixture.pxi"
 
 
-cdef Mixture room_for(Table table, word_offsets, share_offsets):
-    return Mixture(table, np.diff(word_offsets).max(initial=0), np.diff(share_offsets).max(initial=0))
+cdef Mixture room_for(Table table, words, word_offsets, share_offsets):
+    return Mixture(table, words, word_offsets, np.diff(share_offsets).max(initial=0))
 
 
 cdef inline bint open_topics(
@@ -111,7 +111,7 @@ def fit(
     `own` has the offsets, topics and shares of the documents whose own counts are to be taken out of phi,
     and what one token adds to phi in each topic.
     """
-    cdef Mixture room = room_for(table, word_offsets, offsets)
+    cdef Mixture room = room_for(table, words, word_offsets, offsets)
     cdef i32[:, ::1] numbers = np.zeros((3, room.weights.shape[0]), np.int32)
     cdef float[:, ::1] values = np.zeros((3, room.weights.shape[0]), np.float32)
     cdef Fit state = Fit(
@@ -126,7 +126,7 @@ def fit(
     cdef const double[::1] own_shares, steps
     if has_own:
         own_offsets, own_topics, own_shares, steps = own
-        room.own = room_for(table, word_offsets, own_offsets)
+        room.own = room_for(table, words, word_offsets, own_offsets)
     with nogil:
         for document in range(offsets.shape[0] - 1):
             start, length = offsets[document], word_offsets[document + 1] - word_offsets[document]
@@ -166,7 +166,7 @@ def fit(
 
 def weigh_evidence(Table table, const i32[::1] words, const i64[::1] word_offsets, const float[::1] weights):
     """Documents by columns: `x @ table / norm(x)`, where x is `weights * sqrt(repeats)` for each word."""
-    cdef Mixture room = Mixture(table, np.diff(word_offsets).max(initial=0), 0)
+    cdef Mixture room = Mixture(table, words, word_offsets, 0)
     cdef float[:, ::1] scores = np.zeros((word_offsets.shape[0] - 1, padded(table.width)), np.float32)
     cdef i64 document, length, entry, at
     cdef i32 word
@@ -203,7 +203,7 @@ def likelihoods(
     const i32[::1] topics, const double[::1] shares,
 ):
     """p(word | the document's shares) for every token; 0 in a document with no shares."""
-    cdef Mixture room = room_for(table, word_offsets, offsets)
+    cdef Mixture room = room_for(table, words, word_offsets, offsets)
     cdef double[::1] found = np.zeros(words.shape[0])
     cdef i64 document, start, token, at
     cdef floats total
@@ -229,7 +229,7 @@ def attribute(
 
     All three are -1 in a document with no shares.
     """
-    cdef Mixture room = room_for(table, word_offsets, offsets)
+    cdef Mixture room = room_for(table, words, word_offsets, offsets)
     cdef i64[::1] chosen = np.full(words.shape[0], -1, np.int64)
     cdef double[::1] of_group = np.full(words.shape[0], -1.0), of_topic = np.full(words.shape[0], -1.0)
     cdef i64 document, start, token, lane, best_lane

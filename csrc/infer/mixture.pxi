@@ -10,6 +10,8 @@ import numpy as np
 cdef enum:
     KEPT_FLOATS = 1 << 21  # a document's rows beyond these are looked up again in every pass
     DENSE_FROM = 10  # a word gets a full row if it has a count in one column of so many
+    SPARSE = -1
+    NOT_YET = -2
     NEWTON_STEPS = 8  # three are usually enough
 
 
@@ -26,25 +28,31 @@ cdef class Table:
     cdef const i64[::1] counts
     cdef const float[::1] scale
     cdef float[::1] floor
-    cdef i64[::1] dense_start  # of each word's full row, or -1
+    cdef i64[::1] dense_start  # of each word's full row, or SPARSE, or NOT_YET
     cdef float[::1] dense
+    cdef i64 dense_end
 
     def __init__(self, offsets, columns, counts, scale, floor):
         self.offsets, self.columns, self.counts, self.scale = offsets, columns, counts, scale
         self.width = len(floor)
         self.floor = np.concatenate([floor, np.zeros(LANES, np.float32)])  # rows are read in whole vectors
         common = np.diff(offsets) * DENSE_FROM >= self.width
-        self.dense_start = np.where(common, (np.cumsum(common) - 1) * self.width, -1)
-        self.dense = np.zeros(np.count_nonzero(common) * self.width + LANES, np.float32)
-        cdef i64 word, entry
+        self.dense_start = np.where(common, <i64>NOT_YET, <i64>SPARSE)
+        self.dense = np.zeros(np.count_nonzero(common) * padded(self.width + LANES) + LANES, np.float32)
+
+    cdef void spread_out(self, const i32[::1] words) noexcept:
+        """Makes the full rows that these words lack. The GIL keeps two threads from doing so at once."""
+        cdef i64 at, word, entry
         cdef float* row
-        with nogil:
-            for word in range(self.dense_start.shape[0]):
-                if self.dense_start[word] >= 0:
-                    row = &self.dense[self.dense_start[word]]
-                    memcpy(row, &self.floor[0], self.width * sizeof(float))
-                    for entry in range(self.offsets[word], self.offsets[word + 1]):
-                        row[self.columns[entry]] += self.counts[entry] * self.scale[self.columns[entry]]
+        for at in range(words.shape[0]):
+            word = words[at]
+            if self.dense_start[word] == NOT_YET:
+                row = &self.dense[self.dense_end]
+                memcpy(row, &self.floor[0], self.width * sizeof(float))
+                for entry in range(self.offsets[word], self.offsets[word + 1]):
+                    row[self.columns[entry]] += self.counts[entry] * self.scale[self.columns[entry]]
+                self.dense_start[word] = self.dense_end
+                self.dense_end += padded(self.width + LANES)
 
 
 cdef class Mixture:
@@ -65,9 +73,11 @@ cdef class Mixture:
     cdef Mixture own  # the topics that a training document's words were counted into, by their shares
     cdef const i32* own_topics  # NULL for any other document
 
-    def __init__(self, Table table, i64 longest, i64 widest):
+    def __init__(self, Table table, const i32[::1] words, word_offsets, i64 widest):
+        """For these documents, with at most `widest` lanes."""
         self.table = table
-        longest = padded(min(longest, table.dense_start.shape[0]) + 1)
+        table.spread_out(words)
+        cdef i64 longest = padded(min(np.diff(word_offsets).max(initial=0), table.dense_start.shape[0]) + 1)
         widest = padded(widest) + LANES
         self.entry_of_word = np.zeros(table.dense_start.shape[0], np.int32)
         self.words, self.repeats = np.zeros(longest, np.int32), np.zeros(longest, np.float32)

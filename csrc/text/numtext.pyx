@@ -1,7 +1,7 @@
 """Sparse rows of numbers to lines of text, and back. Digits move eight at a time, in little-endian words."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 from scalars cimport i32, i64, u8, u64
 
@@ -108,40 +108,58 @@ def format_counts(const i64[::1] offsets, const i32[::1] columns, const i64[::1]
     return out - &text[0]
 
 
+cdef inline const u8* past_pair(const u8* at) noexcept nogil:
+    """The first space or line feed in 16 bytes. Unlike digits and the colon, they lack bit 4."""
+    cdef u64[2] text
+    memcpy(text, at, 16)
+    cdef u64 low = ~text[0] & 0x1010101010101010ULL, high = ~text[1] & 0x1010101010101010ULL
+    return at + (__builtin_ctzll(low if low else high | 1ULL << 63) >> 3) + 8 * (low == 0)
+
+
 def parse_counts(const u8[::1] text, i64[::1] offsets, i32[::1] columns, i64[::1] values, i64 width):
     """Reads whole lines of `format_counts` from entry `offsets[0]` on, until the text or the offsets end.
 
-    Returns the rows and the bytes read, and whether all was well: columns ascend and are below `width`,
-    values are positive, and there is room for them.
+    Returns the rows and the bytes read, the values' sum, and whether all was well: columns ascend and are
+    below `width`, values are positive, and there is room for them.
     """
     cdef const u8* at = &text[0]
     cdef const u8* end = at + text.shape[0]
-    cdef i64 row = 0, entry = offsets[0], column = 0, previous, value = 0
+    cdef const u8* after
+    cdef i64 row = 0, entry = offsets[0], column = 0, previous = -1, value = 0
+    cdef double total = 0
     cdef bint well = at[text.shape[0] - 1] == c"\n"
     with nogil:
         while well and at < end and row < offsets.shape[0] - 1:
-            previous = -1
-            while at[0] != c"\n":
-                well = False
-                if previous >= 0:
-                    if at[0] != c" ":
-                        break
-                    at += 1
-                at = take_whole(at, end, &column)
-                if at == NULL or at[0] != c":" or not previous < column < width:
-                    break
-                at = take_whole(at + 1, end, &value)
-                if at == NULL or value == 0 or entry == columns.shape[0]:
+            if previous >= 0 or at[0] != c"\n":
+                after = take_whole(at, end, &column)
+                well = after != NULL and after[0] == c":" and previous < column < width
+                if well:
+                    after = take_whole(after + 1, end, &value)
+                if not (well and after != NULL and value != 0 and entry < columns.shape[0]):
+                    well = False
                     break
                 columns[entry], values[entry] = column, value
-                entry += 1
-                previous = column
-                well = True
-            if well:
-                at += 1
-                row += 1
+                entry, previous, total = entry + 1, column, total + value
+                # Where the pair ends is found again, so that the next need not wait for this one's digits.
+                at = past_pair(at) if end - at >= 16 and after - at < 16 else after
+                well = after[0] == c" " or after[0] == c"\n"
+            if at[0] == c"\n" and well:
+                row, previous = row + 1, -1
                 offsets[row] = entry
-    return row, at - &text[0] if well else 0, well
+            at += 1
+    return row, at - &text[0] if well else 0, total, well
+
+
+def pass_lines(const u8[::1] text, i64 most):
+    """The number and the bytes of the text's first `most` lines, or of as many as it has."""
+    cdef const u8* found
+    cdef i64 lines = 0, used = 0
+    while lines < most and used < text.shape[0]:
+        found = <const u8*>memchr(&text[used], c"\n", text.shape[0] - used)
+        if found == NULL:
+            break
+        lines, used = lines + 1, found - &text[0] + 1
+    return lines, used
 
 
 cdef class Pieces:
@@ -278,39 +296,3 @@ def format_fields(list parts, i64 lines):
                     memcpy(out, source.text + source.offsets[source.numbers[line]], length)
                     out += length
     return first[:out - first]
-
-
-def rank_rows(const i64[::1] offsets, const double[::1] values, const i64[::1] starts, i64[::1] ranked):
-    """Fills each row of `ranked` with the entries of that row's highest values; the earlier wins a tie."""
-    cdef i64 row, entry, size, last
-    cdef i64* heap
-    with nogil:
-        for row in range(offsets.shape[0] - 1):
-            size = starts[row + 1] - starts[row]
-            if size == 0:
-                continue
-            heap = &ranked[starts[row]]
-            for entry in range(size - 1, -1, -1):
-                sink(heap, size, entry, offsets[row] + entry, &values[0])
-            for entry in range(offsets[row] + size, offsets[row + 1]):
-                if values[entry] > values[heap[0]]:
-                    sink(heap, size, 0, entry, &values[0])
-            for last in range(size - 1, 0, -1):
-                entry, heap[last] = heap[last], heap[0]
-                sink(heap, last, 0, entry, &values[0])
-
-
-cdef inline bint ranks_below(i64 first, i64 second, const double* values) noexcept nogil:
-    return values[first] < values[second] or (values[first] == values[second] and first > second)
-
-
-cdef inline void sink(i64* heap, i64 size, i64 at, i64 entry, const double* values) noexcept nogil:
-    """Puts an entry in the hole `at` of a heap that has its lowest rank on top."""
-    cdef i64 child = 2 * at + 1
-    while child < size:
-        child += child + 1 < size and ranks_below(heap[child + 1], heap[child], values)
-        if not ranks_below(heap[child], entry, values):
-            break
-        heap[at] = heap[child]
-        at, child = child, 2 * child + 1
-    heap[at] = entry

@@ -94,7 +94,7 @@ def command(
     question = Question(top=top and min(top, MOST_RANKS), **asked)
     check_paths([model_path, names_path, *inputs], reading, output)
     style = table_format(style, output)
-    model = read_model(model_path)
+    model = read_model(model_path, "answers")
     question, names = question.settled(model), read_names(names_path, model.layout)
     if not model.layout.labels and question.by == "label":
         log.warning("this model has no labels, so all is latent; --by topic gives its topics' shares")

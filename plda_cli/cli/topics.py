@@ -14,7 +14,7 @@ from plda_cli.cli.reading import reading_options
 from plda_cli.core.errors import PldaError, UsageError
 from plda_cli.core.model import Model
 from plda_cli.core.threads import Threads, available_cores
-from plda_cli.formats.model import read_model
+from plda_cli.formats.model import Use, read_model
 from plda_cli.formats.names import read_names
 from plda_cli.formats.options import ReadOptions
 from plda_cli.formats.tables import ALIGNED, table_format
@@ -111,7 +111,8 @@ def command(
         raise UsageError(f"choose one of {', '.join(instead)}, --counts, a second -m and top documents (-i)")
     check_paths([*model_paths, names_path, *inputs * reads], reading, output)
     style, threads = table_format(style, output), num_threads or available_cores()
-    model, *others = map(read_model, model_paths)
+    use: Use = "any" if naive_bayes else "answers" if reads else "topics"
+    model, *others = (read_model(path, use) for path in model_paths)
     for option, chosen in instead.items():
         if chosen and not model.layout.labels:
             raise UsageError(f"{option} needs a model with labels")

@@ -48,7 +48,8 @@ class Model:
     vocabulary: list[str]  # stems, if there is a stemmer
     shown_words: list[str]  # each stem's commonest word; otherwise the vocabulary again
     word_counts: Int64s  # tokens of each word in the training corpus
-    label_words: SparseRows  # words by labels: int64 tokens in the label's documents, its naive Bayes terms
+    # Words by labels: int64 tokens in the label's documents, its naive Bayes terms. None if it was not read.
+    label_words: SparseRows | None
     label_documents: Int64s  # training documents with each label
     documents: int
     tokenizer: dict[str, Any]

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plda_cli._kernels import numtext
-from plda_cli.core.arrays import Int32s, Int64s, offsets_of, take_rows
+from plda_cli._kernels import sparse_rows
+from plda_cli.core.arrays import Floats, Int32s, Int64s, offsets_of, take_rows
 from plda_cli.core.sparse import SparseRows
 
 
@@ -17,7 +17,7 @@ def ranked_entries(rows: SparseRows, top: int | Int64s | None = None) -> tuple[I
         top = min(top, rows.width)
     offsets = offsets_of(lengths if top is None else np.minimum(lengths, top))
     entries = np.empty(offsets[-1], np.int64)
-    numtext.rank_rows(rows.offsets, np.ascontiguousarray(rows.values, np.float64), offsets, entries)
+    sparse_rows.rank_rows(rows.offsets, np.ascontiguousarray(rows.values, np.float64), offsets, entries)
     return entries, offsets
 
 
@@ -52,12 +52,14 @@ class ColumnTops:
         self.rows, self.columns, self.scores = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0)
         self.offsets = np.zeros(width + 1, np.int64)
 
-    def add(self, first_row: int, piece: SparseRows) -> None:
-        """Pieces come in the order of their rows."""
-        better = np.flatnonzero(piece.values > self._least[piece.columns])
-        rows = np.concatenate([self.rows, first_row - 1 + np.searchsorted(piece.offsets, better, "right")])
-        columns = np.concatenate([self.columns, piece.columns[better]])
-        scores = np.concatenate([self.scores, piece.values[better]])
+    def add(self, first_row: int, piece: SparseRows, weights: Floats | None = None) -> None:
+        """Pieces come in the order of their rows. A score is a value times its row's weight."""
+        weights = np.ones(len(piece)) if weights is None else weights
+        rows, columns, scores = sparse_rows.entries_above(
+            piece.offsets, piece.columns, piece.values, weights, self._least
+        )
+        rows = np.concatenate([self.rows, first_row + rows])
+        columns, scores = np.concatenate([self.columns, columns]), np.concatenate([self.scores, scores])
         order, lengths = stable_order(columns), np.bincount(columns, minlength=piece.width)
         by_column = SparseRows(offsets_of(lengths), columns, scores[order], len(rows))
         entries, self.offsets = ranked_entries(by_column, self._top)

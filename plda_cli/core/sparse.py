@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plda_cli._kernels import sparse_rows
 from plda_cli.core.arrays import Int32s, Int64s, offsets_of, row_of_each
 
 
@@ -34,5 +35,5 @@ class SparseRows:
 
     def column_sums(self) -> NDArray[Any]:
         sums = np.zeros(self.width, self.values.dtype)
-        np.add.at(sums, self.columns, self.values)
+        sparse_rows.column_sums(self.columns, self.values, sums)
         return sums

@@ -42,5 +42,5 @@ def _restricted(model: Model, words: set[str]) -> Model:
         vocabulary=[model.vocabulary[row] for row in rows],
         shown_words=[model.shown_words[row] for row in rows],
         word_counts=model.word_counts[rows],
-        label_words=rows_of(model.label_words, rows),
+        label_words=model.label_words and rows_of(model.label_words, rows),
     )

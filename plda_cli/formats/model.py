@@ -1,12 +1,13 @@
 """The model file. docs/model-format.md describes it."""
 
 import math
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.kinds import KINDS
@@ -30,22 +31,26 @@ VERSION = 2
 FIRST_LINES = {MAGIC + b"%d\n" % version: version for version in range(1, VERSION + 1)}
 LONGEST_SUMMARY = 1 << 16  # bytes
 
+# What a model is opened for: showing its topics, also answering about documents, or anything.
+Use = Literal["topics", "answers", "any"]
+
 
 def write_model(model: Model, path: str) -> None:
     with open_output(path) as stream:
         checksum = 0
         for chunk in _chunks(model):
-            checksum = zlib.crc32(chunk, checksum)
+            checksum = crc32(chunk, checksum)
             stream.write(chunk)
         stream.write(last_line(checksum))
 
 
-def read_model(path: str) -> Model:
+def read_model(path: str, use: Use = "any") -> Model:
+    """Parts that the `use` does not need are None, which saves a large model much time and memory."""
     with open_input(path) as stream:
         first_line = stream.readline(64)
         if first_line not in FIRST_LINES:
             raise PldaError(_why_no_model(first_line), display_name(path))
-        return _model(Sections(stream, display_name(path), first_line), FIRST_LINES[first_line])
+        return _model(Sections(stream, display_name(path), first_line), FIRST_LINES[first_line], use)
 
 
 def _chunks(model: Model) -> Iterator[Chunk]:
@@ -56,8 +61,11 @@ def _chunks(model: Model) -> Iterator[Chunk]:
         "documents": model.documents,
         "chains": len(chains),
         "stemmer": model.stemmer,
+        "fingerprint": model.fingerprint,
+        "converged": model.converged,
+        "suggests": model.suggester is not None,
     }
-    yield record("summary", summary | {"fingerprint": model.fingerprint, "converged": model.converged})
+    yield record("summary", summary)
     yield record("settings", model.settings)
     yield record("tokenizer", model.tokenizer)
     yield record("reading", model.reading)
@@ -68,6 +76,7 @@ def _chunks(model: Model) -> Iterator[Chunk]:
     yield record("words", model.vocabulary)
     yield record("shown-words", None if model.shown_words == model.vocabulary else model.shown_words)
     yield record("word-counts", model.word_counts)
+    assert model.label_words, "the model was read in part"
     yield from table_chunks("label-counts", model.label_words)
     for topics in chains:
         priors = {"alpha": np.asarray(topics.alpha, float), "beta": float(topics.beta)}
@@ -79,7 +88,7 @@ def _chunks(model: Model) -> Iterator[Chunk]:
     yield from suggester_chunks(model.suggester)
 
 
-def _model(file: Sections, version: int) -> Model:
+def _model(file: Sections, version: int, use: Use) -> Model:
     """Checks all that a kernel relies on."""
     summary = file.record("summary", dict, LONGEST_SUMMARY)
     file.require(summary.get("type") in list(KINDS), "unknown model type")
@@ -100,7 +109,11 @@ def _model(file: Sections, version: int) -> Model:
     shown = file.record("shown-words", list | None)
     file.require(shown is None or all_of(shown, {str}, len(words)), "bad shown words")
     word_counts = file.counts("word-counts", len(words))
-    label_words = file.table("label-counts", len(words), len(labels))
+    label_words = None
+    if use == "any" or (use == "answers" and not summary.get("suggests")):
+        label_words = file.table("label-counts", len(words), len(labels))
+    else:
+        file.skip_table("label-counts", len(words), len(labels))
     chains = [_topics(file, labels, len(words)) for _ in range(summary["chains"])]
     model = Model(
         kind=summary["type"],
@@ -122,8 +135,12 @@ def _model(file: Sections, version: int) -> Model:
         arrays=arrays,
     )
     if version > 1:
-        model = replace(model, similar_labels=_similar_labels(file, len(labels)), trained=_trained(file))
-        model = replace(model, suggester=read_suggester(file, len(labels)))
+        model = replace(model, similar_labels=_similar_labels(file, len(labels)))
+        if use == "topics":
+            file.skip_to_end()
+        else:
+            model = replace(model, trained=_trained(file), suggester=read_suggester(file, len(labels)))
+    file.require(use == "topics" or bool(label_words or model.suggester), "the suggester is missing")
     file.end()
     return model
 

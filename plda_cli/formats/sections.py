@@ -1,11 +1,11 @@
 """What a model file is made of: named lines of JSON, sparse tables of counts, and a checksum."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # several times as fast as the standard library's
 
 from plda_cli._kernels import numtext
 from plda_cli.core.arrays import Int64s
@@ -16,10 +16,11 @@ from plda_cli.core.threads import even_ranges
 Chunk = bytes | memoryview
 
 CHUNK_ENTRIES = 1 << 15  # their text stays in cache until it is summed and written
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 18
 LONGEST_RECORD = 1 << 30  # bytes
 NUMBER_BYTES = 32  # no count takes more, with its column
 MAX_TOTAL = 2.0**62  # of a table of counts, so that no sum of them overflows
+END = b"#plda-end "
 CUT_SHORT = "the model was cut short; copy or train it again"
 
 
@@ -45,7 +46,7 @@ def table_chunks(name: str, table: SparseRows) -> Iterator[Chunk]:
 
 
 def last_line(checksum: int) -> bytes:
-    return b"#plda-end %08x\n" % checksum
+    return END + b"%08x\n" % checksum
 
 
 def all_of(values: object, kinds: set[type], length: int | None = None) -> bool:
@@ -63,7 +64,7 @@ class Sections:
     def __init__(self, stream: IO[bytes], source: str, first_line: bytes) -> None:
         self._stream, self._source = stream, source
         self._ahead = b""  # what was read with the end of a table
-        self._line, self._checksum = 1, zlib.crc32(first_line)
+        self._line, self._checksum = 1, crc32(first_line)
 
     def require(self, condition: bool, fault: str) -> None:
         if not condition:
@@ -90,22 +91,32 @@ class Sections:
         return np.array(values, np.int64)
 
     def table(self, name: str, rows: int, width: int) -> SparseRows:
-        entries = self.record(name, int, 4 * NUMBER_BYTES)
-        self.require(are_counts([entries], 1) and entries <= rows * width, f"bad #{name}")
+        entries = self._entries(name, rows, width)
         offsets = np.zeros(rows + 1, np.int64)
         columns, values = np.empty(entries, np.int32), np.empty(entries, np.int64)
-        row = 0
+        row, total = 0, 0.0
         while row < rows:
             text = self._whole_lines(NUMBER_BYTES * (width + 1))
-            lines, used, well = numtext.parse_counts(text, offsets[row:], columns, values, width)
-            self._line += lines + (not well)
+            lines, used, more, well = numtext.parse_counts(text, offsets[row:], columns, values, width)
+            self._pass(lines + (not well), used)
             self.require(well, "bad counts")
-            self._checksum = zlib.crc32(text[:used], self._checksum)
-            self._ahead = self._ahead[used:]
-            row += lines
+            row, total = row + lines, total + more
         self.require(offsets[-1] == entries, "counts are missing")
-        self.require(values.sum(dtype=np.float64) < MAX_TOTAL, "counts are too large")
+        self.require(total < MAX_TOTAL, "counts are too large")
         return SparseRows(offsets, columns, values, width)
+
+    def skip_table(self, name: str, rows: int, width: int) -> None:
+        """Only the checksum vouches for what is skipped."""
+        self._entries(name, rows, width)
+        while rows:
+            lines, used = numtext.pass_lines(self._whole_lines(NUMBER_BYTES * (width + 1)), rows)
+            self._pass(lines, used)
+            rows -= lines
+
+    def skip_to_end(self) -> None:
+        while (text := self._whole_lines(LONGEST_RECORD))[: len(END)] != END:
+            used = self._ahead.find(b"\n" + END, 0, len(text)) + 1 or len(text)
+            self._pass(*numtext.pass_lines(text[:used], used))
 
     def end(self) -> None:
         expected = last_line(self._checksum)
@@ -115,6 +126,15 @@ class Sections:
     def _damaged(self, fault: str) -> PldaError:
         cause = f"the model is damaged or was altered ({fault}); copy or train it again"
         return PldaError(cause, self._source, self._line)
+
+    def _entries(self, name: str, rows: int, width: int) -> int:
+        entries: int = self.record(name, int, 4 * NUMBER_BYTES)
+        self.require(are_counts([entries], 1) and entries <= rows * width, f"bad #{name}")
+        return entries
+
+    def _pass(self, lines: int, size: int) -> None:
+        self._line, self._checksum = self._line + lines, crc32(memoryview(self._ahead)[:size], self._checksum)
+        self._ahead = self._ahead[size:]
 
     def _whole_lines(self, longest: int) -> memoryview:
         """Some of the lines that come next, which stay in `_ahead`."""
@@ -135,5 +155,5 @@ class Sections:
         self._finish_line(longest)
         end = self._ahead.index(b"\n") + 1
         line, self._ahead = self._ahead[:end], self._ahead[end:]
-        self._checksum = zlib.crc32(line, self._checksum)
+        self._checksum = crc32(line, self._checksum)
         return line

@@ -6,9 +6,12 @@ on the number of topics. The constants were chosen on held-out parts of four tra
 """
 
 import math
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plda_cli._kernels import foldin
 from plda_cli.core.arrays import Bools, Floats, Int32s, Int64s, offsets_of, row_of_each, take_rows
@@ -46,44 +49,67 @@ class OpenGroups(NamedTuple):
     fitted: Bools
 
 
+class _Evidence(NamedTuple):
+    table: foldin.Table  # words by labels
+    word_weights: NDArray[np.float32]
+
+
 class Shortlist:
     """For a model with no suggester, from the labels' plain word counts."""
 
     def __init__(self, model: Model, ranked: int = 0) -> None:
         """`ranked` asks for more than RANKED labels, which changes none of the others' priors."""
         self._ranked = min(ranked, model.layout.latent)
-        counts = model.label_words
-        tokens = np.maximum(counts.column_sums(), 1)
+        assert model.label_words
+        self._model, self._counts = model, model.label_words
+        tokens = np.maximum(self._counts.column_sums(), 1)
         own = OWN_WEIGHT * tokens / (tokens + SMALL_LABEL)
-        self._model, self._per_token, usual = model, own / (1 - own) / tokens, tokens / tokens.sum()
-        self._all_tokens = max(model.word_counts.sum(), 1)
-        steps, self._word_weights = np.empty(len(counts.values), np.int64), np.empty(len(counts), np.float32)
+        self._per_token, self._label_shares = own / (1 - own) / tokens, tokens / tokens.sum()
+        self._floor, self._all_tokens = np.log1p(-own).astype(np.float32), max(model.word_counts.sum(), 1)
+        self._frequencies = np.log(np.maximum(model.label_documents, 1e-9))
+        self._usual, self._unweighed = _usual(model), len(self._counts.values) // 2
+
+    def _evidence_for(self, words: Int32s) -> _Evidence:
+        """Small inputs get rows only for their own words, until that has cost half as much as all rows."""
+        counts = self._counts
+        if self._unweighed > 0:
+            lengths = np.diff(counts.offsets) * (np.bincount(words, minlength=len(counts)) > 0)
+            self._unweighed -= int(lengths.sum()) + len(counts)
+        if self._unweighed <= 0:
+            return self._whole_evidence
+        rows = rows_of(counts, np.flatnonzero(lengths))
+        return self._evidence_of(replace(rows, offsets=offsets_of(lengths)))
+
+    @cached_property
+    def _whole_evidence(self) -> _Evidence:
+        return self._evidence_of(self._counts)
+
+    def _evidence_of(self, counts: SparseRows) -> _Evidence:
+        steps, word_weights = np.empty(len(counts.values), np.int64), np.empty(len(counts), np.float32)
         for start, stop in even_ranges(counts.offsets, len(steps) // CACHED_COUNTS + 1):
             cells = slice(counts.offsets[start], counts.offsets[stop])
             offsets = counts.offsets[start : stop + 1] - cells.start
             part = SparseRows(offsets, counts.columns[cells], counts.values[cells], counts.width)
             words = row_of_each(offsets)
-            gains = self._gains(part.values, model.word_counts[start:stop][words], part.columns)
+            gains = self._gains(part.values, self._model.word_counts[start:stop][words], part.columns)
             steps[cells] = np.rint(gains / STEP)
-            self._word_weights[start:stop] = _informativeness(part, words, usual)
-        scale, floor = np.full(counts.width, STEP, np.float32), np.log1p(-own).astype(np.float32)
-        self._table = foldin.Table(counts.offsets, counts.columns, steps, scale, floor)
-        self._frequencies = np.log(np.maximum(model.label_documents, 1e-9))
-        self._usual = _usual(model)
+            word_weights[start:stop] = _informativeness(part, words, self._label_shares)
+        scale = np.full(counts.width, STEP, np.float32)
+        return _Evidence(foldin.Table(counts.offsets, counts.columns, steps, scale, self._floor), word_weights)
 
     def _gains(self, counts: Int64s, word_tokens: Int64s, labels: Int32s) -> Floats:
         """log((1 - own) + own * p(word | label) / p(word)), less its floor, and more for a keyword."""
         gains = np.log1p(counts * self._per_token[labels] / (np.maximum(word_tokens, 1) / self._all_tokens))
         return np.asarray(gains * _emphasis(counts, word_tokens, self._model.label_documents[labels]))
 
-    def _own_evidence(self, documents: Documents) -> Floats:
+    def _own_evidence(self, documents: Documents, word_weights: NDArray[np.float32]) -> Floats:
         """Documents by labels: the part of the score that is there only because they were in training."""
-        model, table = self._model, self._model.label_words
+        model, table = self._model, self._counts
         entries = count_pairs(
             row_of_each(documents.word_offsets), documents.words, len(documents), len(table)
         )
         owners, words, repeats = row_of_each(entries.offsets), entries.columns, entries.values
-        weights, tokens = self._word_weights[words] * np.sqrt(repeats), model.word_counts[words]
+        weights, tokens = word_weights[words] * np.sqrt(repeats), model.word_counts[words]
         weights /= np.sqrt(np.bincount(owners, weights**2) + 1e-20)[owners]
         own = np.zeros((len(documents), table.width))
 
@@ -113,14 +139,13 @@ class Shortlist:
         return own
 
     def of(self, documents: Documents) -> OpenGroups:
-        evidence = foldin.weigh_evidence(
-            self._table, documents.words, documents.word_offsets, self._word_weights
-        )
+        table, word_weights = self._evidence_for(documents.words)
+        evidence = foldin.weigh_evidence(table, documents.words, documents.word_offsets, word_weights)
         scores = EVIDENCE_WEIGHT * evidence + self._frequencies
         if documents.trained is not None and documents.trained.any():
-            scores[documents.trained] -= self._own_evidence(documents.select(documents.trained))
+            scores[documents.trained] -= self._own_evidence(documents.select(documents.trained), word_weights)
         scores = (scores / TEMPERATURE).ravel()
-        width = self._table.width
+        width = table.width
         matrix = SparseRows(np.arange(len(documents) + 1) * width, np.empty(0, np.int32), scores, width)
         weighed = np.maximum(self._usual + _for_length(documents), RANKED)
         entries, offsets = ranked_entries(matrix, np.maximum(weighed, self._ranked))

@@ -52,12 +52,8 @@ def top_rows(counts: SparseRows, top: int, weights: Floats | None = None) -> Col
     while start < len(counts):
         # Pieces grow, so that the early ones raise the bar that most later counts fall short of.
         stop = min(int(np.searchsorted(counts.offsets, counts.offsets[start] + size)), len(counts))
-        offsets = counts.offsets[start : stop + 1]
-        entries = slice(offsets[0], offsets[-1])
-        scores = counts.values[entries]
-        if weights is not None:
-            scores = scores * np.repeat(weights[start:stop], np.diff(offsets))
-        tops.add(start, SparseRows(offsets - offsets[0], counts.columns[entries], scores, counts.width))
+        piece = replace(counts, offsets=counts.offsets[start : stop + 1])
+        tops.add(start, piece, None if weights is None else weights[start:stop])
         start, size = stop, min(2 * size, max(1 << 22, 4 * len(tops.rows)))
     return tops
 
@@ -79,6 +75,7 @@ def topic_words(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list
 
 def label_terms(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each label's naive Bayes terms: the same, from the plain counts of its documents' words."""
+    assert model.label_words
     return _words(model, model.label_words, model.label_words.column_sums(), top, rank_by, 1, 0.0)
 
 
