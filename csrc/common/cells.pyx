@@ -57,64 +57,56 @@ cdef class Cells:
         const i64[::1] label_tokens,
         const i64[::1] word_tokens,
         double scale,
+        rows,
+        const u8[::1] given,
+        const double[::1] doubts,
         i64 start,
         i64 stop,
     ):
-        """Gives each topic an equal part of its group's plain counts of these words, times `scale`."""
-        cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
-        cdef i64 word, cell, group, first, size, lane, tokens, count
+        """Gives each topic an equal part of its group's plain counts of these words, times `scale`.
+
+        What a word then has in the `given` topics is shared out as in its sparse row, if it has one. With
+        `doubts`, which are added to every row, nothing moves from one group to another.
+        Returns each topic's sum over these words.
+        """
+        cdef bint by_group = doubts is not None
+        cdef i64[::1] totals = np.zeros(given.shape[0], np.int64)
+        cdef i64[::1] counts = np.zeros(np.max(self.width[start:stop], initial=0) * LINE + 1, np.int64)
+        cdef const double[::1] least = doubts if by_group else np.zeros(given.shape[0])
+        cdef double[::1] wanted = np.array(least)
+        cdef const i64[::1] offsets = rows.offsets, values = rows.values
+        cdef const i32[::1] topics = rows.columns
+        cdef i64 word, cell, first, size, lane, at, tokens, count
+        cdef double held, asked
+        cdef i64* lanes
         with nogil:
             for word in range(start, stop):
                 for lane in range(self.width[word] * LINE):
                     counts[lane] = 0
-                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
-                    group, first = group_of(self, word, cell), lane_of(self, word, cell)
-                    tokens = label_tokens[cell] if cell < self.offsets[word + 1] else word_tokens[word]
-                    size = self.first_topic[group + 1] - self.first_topic[group]
-                    count = <i64>(tokens * scale / max(size, 1))
-                    for lane in range(first, first + size):
-                        counts[lane] = count
-                share_among_copies(self, table, word, counts)
-
-    def impose(
-        self,
-        u32[:, :] table,
-        const i64[::1] offsets,
-        const i32[::1] topics,
-        const i64[::1] values,
-        const u8[::1] given,
-        i64 start,
-        i64 stop,
-    ):
-        """Shares out what each word has in the `given` topics as its sparse row does, if it has one.
-
-        Returns each topic's sum over these words.
-        """
-        result = np.zeros(given.shape[0], np.int64)
-        cdef i64[::1] totals = result, wanted = np.zeros_like(result)
-        cdef i64[::1] counts = np.empty(np.max(self.width[start:stop], initial=0) * LINE, np.int64)
-        cdef i64 word, at, cell, group, lane, topic, held, asked, writing
-        with nogil:
-            for word in range(start, stop):
-                sum_copies(self, table, word, counts)
                 for at in range(offsets[word], offsets[word + 1]):
-                    wanted[topics[at]] = values[at]
+                    wanted[topics[at]] += values[at]
                 held = asked = 0
-                for writing in range(2):
-                    for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
-                        group, lane = group_of(self, word, cell), lane_of(self, word, cell)
-                        for topic in range(self.first_topic[group], self.first_topic[group + 1]):
-                            if not writing:
-                                held, asked = held + counts[lane] * given[topic], asked + wanted[topic]
-                            else:
-                                if asked and given[topic]:
-                                    counts[lane] = <i64>(wanted[topic] * (held / <double>asked))
-                                totals[topic] += counts[lane]
-                            lane += 1
+                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
+                    first, size, lanes = topics_of(self, word, cell, &counts[0])
+                    tokens = label_tokens[cell] if cell < self.offsets[word + 1] else word_tokens[word]
+                    count = <i64>(tokens * scale / max(size, 1))
+                    for lane in range(size):
+                        lanes[lane] = count
+                        held, asked = held + count * given[first + lane], asked + wanted[first + lane]
+                    if by_group and asked:
+                        share_out(lanes, &wanted[first], &given[first], size, held / asked)
+                    if by_group:
+                        held = asked = 0
+                for cell in range(self.offsets[word], self.offsets[word + 1] + 1):
+                    first, size, lanes = topics_of(self, word, cell, &counts[0])
+                    if asked and size:
+                        share_out(lanes, &wanted[first], &given[first], size, held / asked)
+                    for lane in range(size):
+                        totals[first + lane] += lanes[lane]
                 share_among_copies(self, table, word, counts)
                 for at in range(offsets[word], offsets[word + 1]):
-                    wanted[topics[at]] = 0
-        return result
+                    wanted[topics[at]] = least[topics[at]]
+        return np.asarray(totals)
 
     def pack(
         self,
@@ -230,6 +222,21 @@ cdef class Cells:
                 if not filling:
                     ends[word + 1] = at
         return left_out
+
+
+cdef inline void share_out(
+    i64* counts, const double* wanted, const u8* given, i64 size, double factor
+) noexcept nogil:
+    cdef i64 lane
+    for lane in range(size):
+        if given[lane]:
+            counts[lane] = <i64>(wanted[lane] * factor)
+
+
+cdef inline (i64, i64, i64*) topics_of(Cells cells, i64 word, i64 cell, i64* counts) noexcept nogil:
+    """A cell's first topic, its number of topics, and their place among the word's counts."""
+    cdef const i64* first = &cells.first_topic[group_of(cells, word, cell)]
+    return first[0], first[1] - first[0], counts + lane_of(cells, word, cell)
 
 
 cdef inline i64 group_of(Cells cells, i64 word, i64 cell) noexcept nogil:

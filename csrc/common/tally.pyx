@@ -5,6 +5,9 @@ import numpy as np
 from rng cimport mix
 from scalars cimport i32, i64, u64
 
+cdef extern from *:
+    void __builtin_prefetch(const void* address) nogil
+
 
 def word_frequencies(const i32[::1] words, const i64[::1] offsets, i64 vocabulary_size):
     """How many tokens and how many documents each word has, and each document's distinct words."""
@@ -60,6 +63,9 @@ def words_of_groups(
         for group in range(document_offsets.shape[0] - 1):
             for at in range(document_offsets[group], document_offsets[group + 1]):
                 document = documents[at]
+                token = offsets[documents[min(at + 2, documents.shape[0] - 1)]]
+                for word in range(0, 128, 16):
+                    __builtin_prefetch(&words[0] + token + word)
                 for token in range(offsets[document], offsets[document + 1]):
                     word = words[token]
                     seen[found] = <i32>word

@@ -32,7 +32,7 @@ from simd cimport (
     to_floats,
     truncated,
 )
-from tile cimport BATCH, PLACE_BITS, ROW, Cut, Tile, begins_run, lowest_lane, offer, place_in, tokens_in
+from tile cimport BATCH, PLACE_BITS, ROW, Cut, Tile, begins_run, lowest_lane, offer, place_in
 
 from plda_cli.core.arrays import aligned_zeros
 

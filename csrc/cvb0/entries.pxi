@@ -7,8 +7,20 @@ cdef enum:
     INVERSE = 16
     NEW_COUNT = 24
     DOCUMENT_LINE = 32
-    STREAM_AHEAD = 1024  # fields between a prefetch and its use
+    STREAM_AHEAD = 1024  # numbers of 16 bits between a prefetch and its use
     LOG_UNIT = 65536
+
+# A word's repeats in a document are mostly no fresh evidence, so this part of each counts as a token's own.
+cdef float REPEAT = 0.75
+
+cdef extern from * nogil:
+    """
+    #include "simd.h"
+    SIMD ints tokens_in(ints codes, int place_bits) { return (codes >> (place_bits + 1)) + 1; }
+    SIMD ints first_lanes(ints v, int32_t count) { return v & ((ints){0, 1, 2, 3, 4, 5, 6, 7} < count); }
+    """
+    ints tokens_in(ints codes, int place_bits)
+    ints first_lanes(ints v, i32 count)
 
 ctypedef struct Shape:
     i64 latent, labelled, listed  # lines of a whole document, or else of a listed one
@@ -17,7 +29,8 @@ ctypedef struct Shape:
 # The entries that are being updated.
 ctypedef struct Batch:
     i64 size
-    const u16* records
+    const u16* codes
+    const u16* distances
     u16* responsibilities
     float** rows  # each one's word in the table
     u32* words
@@ -28,14 +41,16 @@ cdef inline i64 lines_of(Shape shape) noexcept nogil:
     return shape.latent + shape.labelled + shape.listed
 
 
-cdef inline float* table_line(float* row, const u16* record, i64 line, Shape shape) noexcept nogil:
-    return row + (line if line < shape.latent else <i64>record[1 + line - shape.latent]) * ROW
+cdef inline float* table_line(Batch batch, i64 entry, i64 line, Shape shape) noexcept nogil:
+    if line >= shape.latent:
+        line = batch.distances[entry * shape.labelled + line - shape.latent]
+    return batch.rows[entry] + line * ROW
 
 
 cdef inline floats word_counts(Work* work, Batch batch, i64 entry, i64 line, Shape shape) noexcept nogil:
     if shape.listed:
         return load(work.weights + (entry * shape.listed + line) * LANES)
-    return load(table_line(batch.rows[entry], batch.records + entry * (1 + shape.labelled), line, shape))
+    return load(table_line(batch, entry, line, shape))
 
 
 cdef inline floats weight_of(
@@ -57,7 +72,7 @@ cdef inline void normalise(Work* work, Batch batch, const float* sums, float* fa
         store(factors + entry, splat(work.scale) / sum_rows(sums + entry * LANES))
 
 
-cdef inline void fetch(Work* work, Batch batch, Batch following, i64 place_bits, Shape shape) noexcept nogil:
+cdef inline void fetch(Work* work, Batch batch, Batch following, Shape shape) noexcept nogil:
     """Copies the counts of listed topics to where their weights will be, and notes where each came from."""
     cdef i64 lanes = shape.listed * LANES, entry, line, lane
     cdef const i32* topics
@@ -69,8 +84,8 @@ cdef inline void fetch(Work* work, Batch batch, Batch following, i64 place_bits,
     cdef u32 place
     for entry in range(batch.size):
         find_topics(work, batch.words[entry])
-        topics, row = work.tile_topics + place_in(batch.records[entry], place_bits) * lanes, batch.rows[entry]
-        next_topics = work.tile_topics + place_in(following.records[entry], place_bits) * lanes
+        topics, row = work.tile_topics + place_in(batch.codes[entry]) * lanes, batch.rows[entry]
+        next_topics = work.tile_topics + place_in(following.codes[entry]) * lanes
         for line in range(shape.listed):
             prefetch(next_topics + line * LANES)
             for lane in range(LANES):
@@ -96,13 +111,12 @@ cdef inline void estimate(Work* work, Batch batch, float* sums, float* factors, 
 cdef inline void weigh(
     Work* work, Batch batch, Batch following, float* sums, const float* factors, Shape shape
 ) noexcept nogil:
-    """Meanwhile the following batch's lines are brought into the cache."""
-    cdef i64 lines = lines_of(shape), fields = 1 + shape.labelled, entry, line, at
+    """`factors` scale the own shares. Meanwhile the following batch's lines are brought into the cache."""
+    cdef i64 lines = lines_of(shape), entry, line, at
     cdef float* weights = work.weights
     cdef const float* document
     cdef floats beta = splat(work.beta), count, own, weight, total
     for entry in range(batch.size):
-        prefetch(batch.records + entry * fields + STREAM_AHEAD)
         total = splat(0)
         for line in range(lines):
             at, document = (entry * lines + line) * LANES, batch.documents[entry] + line * DOCUMENT_LINE
@@ -110,12 +124,12 @@ cdef inline void weigh(
                 prefetch(following.documents[entry] + line * DOCUMENT_LINE)
                 prefetch(following.documents[entry] + line * DOCUMENT_LINE + INVERSE)
             else:
-                prefetch(table_line(following.rows[entry], following.records + entry * fields, line, shape))
+                prefetch(table_line(following, entry, line, shape))
             count = word_counts(work, batch, entry, line, shape)
             if shape.stored:
                 if line % 4 == 0:
                     prefetch(batch.responsibilities + at + 2 * STREAM_AHEAD)
-                own = to_floats(load_shorts(batch.responsibilities + at))
+                own = to_floats(load_shorts(batch.responsibilities + at)) * splat(factors[entry])
             else:
                 own = count * (load(document + AFFINITY) * splat(factors[entry]))
             weight = weight_of(count, document, own, beta, shape.stored)
@@ -127,7 +141,10 @@ cdef inline void weigh(
 cdef inline void add(
     Work* work, Batch batch, const i32* tokens, const float* factors, Shape shape
 ) noexcept nogil:
-    """Adds each entry's new responsibilities to its word's sums and its document's."""
+    """Adds each entry's new responsibilities to its word's sums and its document's.
+
+    Those that are stored are one token's. The others' `factors` are for all their tokens.
+    """
     cdef i64 lines = lines_of(shape), entry, line, lane, at
     cdef float* weights = work.weights
     cdef const u32* places = work.places
@@ -138,7 +155,7 @@ cdef inline void add(
     cdef ints share, times
     for entry in range(batch.size):
         factor, times = splat(factors[entry]), splat_int(tokens[entry])
-        row, document = batch.rows[entry], batch.documents[entry]
+        document = batch.documents[entry]
         for line in range(lines):
             at = (entry * lines + line) * LANES
             exact = load(weights + at) * factor
@@ -147,14 +164,12 @@ cdef inline void add(
             share = rounded(exact)
             if shape.stored:
                 store_shorts(batch.responsibilities + at, share)
-            share = share * times
+                share = share * times
             add_to_ints(document + line * DOCUMENT_LINE + NEW_COUNT, share)
             if shape.listed:
                 store_ints(weights + at, share)
             else:
-                add_to_ints(
-                    table_line(row, batch.records + entry * (1 + shape.labelled), line, shape) + LANES, share
-                )
+                add_to_ints(table_line(batch, entry, line, shape) + LANES, share)
     if shape.listed:
         for entry in range(batch.size):
             row = batch.rows[entry] + LANES
@@ -167,17 +182,17 @@ cdef inline void add(
 cdef inline i64 locate(
     Work* work, const Tile* tile, Batch batch, i64 size, i64 head, Shape shape
 ) noexcept nogil:
-    """Finds the words and documents of so many records. Returns the last one's head."""
+    """Finds the words and documents of so many entries. Returns the last one's head."""
     cdef const u32* heads = <const u32*>tile.heads
-    cdef i64 entry, place_bits = tile.place_bits
+    cdef i64 entry
     cdef float* table = work.table
     cdef float* documents = work.documents
     cdef u16 code
     for entry in range(size):
-        code = batch.records[entry * (1 + shape.labelled)]
+        code = batch.codes[entry]
         head += begins_run(code)
         batch.rows[entry] = table + <i64>heads[2 * head if shape.listed else head] * ROW
-        batch.documents[entry] = documents + place_in(code, place_bits) * lines_of(shape) * DOCUMENT_LINE
+        batch.documents[entry] = documents + place_in(code) * lines_of(shape) * DOCUMENT_LINE
         if shape.listed:
             batch.words[entry] = heads[2 * head + 1]
     return head
@@ -187,49 +202,64 @@ cdef inline i64 update_entries(
     Work* work, const Tile* tile, Cut start, i64 entries, u16* responsibilities, Shape shape
 ) noexcept nogil:
     """Returns the sum over tokens of the log of their weights' total, in LOG_UNITs."""
-    cdef i64 lines = lines_of(shape), fields = 1 + shape.labelled, log_sum = 0, entry
+    cdef i64 lines = lines_of(shape), log_sum = 0, entry
     cdef i64 size = BATCH if lines <= 3 else BATCH // 2 if lines <= 8 else BATCH // 4  # to stay in the cache
     cdef float* rows[2 * BATCH]
     cdef float* documents[2 * BATCH]
     cdef u32[2 * BATCH] words
     cdef float[BATCH * LANES] sums
     cdef float[BATCH] factors
-    cdef i32[BATCH] logs, tokens
-    cdef const u16* records = <const u16*>tile.records + start.entry * fields
-    cdef Batch batch = Batch(0, records, responsibilities, &rows[0], &words[0], &documents[0])
-    cdef Batch following = Batch(0, NULL, NULL, &rows[BATCH], &words[BATCH], &documents[BATCH])
+    cdef i32[BATCH] tokens
+    cdef i32[LANES] logs
+    cdef const u16* codes = <const u16*>tile.codes + start.entry
+    cdef const u16* distances = <const u16*>tile.distances + start.entry * shape.labelled
+    cdef Batch batch = Batch(0, codes, distances, responsibilities, &rows[0], &words[0], &documents[0])
+    cdef Batch following = Batch(0, NULL, NULL, NULL, &rows[BATCH], &words[BATCH], &documents[BATCH])
     cdef i64 head = locate(work, tile, batch, size, start.head - 1, shape)
+    cdef floats factor
+    cdef ints times, log_sums
     for entry in range(size):
         store(&sums[entry * LANES], splat(1))
 
     while entries > 0:
         batch.size = min(entries, size)
-        following.records = batch.records + size * fields
+        following.codes, following.distances = batch.codes + size, batch.distances + size * shape.labelled
         following.responsibilities = batch.responsibilities + size * lines * LANES * shape.stored
+        prefetch(batch.codes + STREAM_AHEAD)
+        for entry in range(0, size * shape.labelled, 32):
+            prefetch(batch.distances + entry + STREAM_AHEAD)
         head = locate(work, tile, following, size, head, shape)
-        for entry in range(batch.size):
-            tokens[entry] = tokens_in(batch.records[entry * fields], tile.place_bits)
         if shape.listed:
-            fetch(work, batch, following, tile.place_bits, shape)
+            fetch(work, batch, following, shape)
         if not shape.stored:
             estimate(work, batch, sums, factors, shape)
+        for entry in range(0, batch.size, 8):
+            times = tokens_in(load_shorts(batch.codes + entry), PLACE_BITS)
+            store_ints(&tokens[entry], first_lanes(times, <i32>(batch.size - entry)))
+            factor = to_floats(times) * splat(REPEAT) + splat(1 - REPEAT)
+            store(&factors[entry], factor if shape.stored else factor * load(&factors[entry]))
         weigh(work, batch, following, sums, factors, shape)
         normalise(work, batch, sums, factors)
-        add(work, batch, tokens, factors, shape)
         if shape.listed and work.has_scouts:
             for entry in range(batch.size):
                 scout(
                     work,
-                    place_in(batch.records[entry], tile.place_bits),
+                    place_in(batch.codes[entry]),
                     batch.words[entry],
                     batch.rows[entry],
                     factors[entry],
                     tokens[entry],
                 )
+        log_sums = splat_int(0)
         for entry in range(0, batch.size, 8):
-            store_ints(&logs[entry], truncated(logarithm(load(&factors[entry])) * splat(LOG_UNIT)))
-        for entry in range(batch.size):
-            log_sum -= <i64>tokens[entry] * logs[entry]
+            times, factor = load_ints(&tokens[entry]), load(&factors[entry])
+            log_sums = log_sums + times * truncated(logarithm(factor) * splat(LOG_UNIT))
+            if not shape.stored:
+                store(&factors[entry], factor * to_floats(times))
+        store_ints(logs, log_sums)
+        for entry in range(LANES):
+            log_sum -= logs[entry]
+        add(work, batch, tokens, factors, shape)
         batch, following, entries = following, batch, entries - size
     return log_sum
 

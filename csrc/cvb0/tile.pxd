@@ -3,10 +3,10 @@
 # A whole document has a lane for every topic open to it, in the order of the count table: the latent class's
 # lines, then its labels'. A listed document has only the topics that it uses most, in any order.
 #
-# A tile's entries, one per (document, word), are sorted by word. Each is a record of 16-bit fields:
+# A tile's entries are sorted by word. An entry is up to eight tokens of one word in one document, and has:
 #
-#   a code: whether a run of one word begins here, the document's place in the tile, its tokens of the word
-#   in a whole document, for each line of its labels: that line's distance from the word's first
+#   a code of 16 bits: whether a run of one word begins here, the document's place in the tile, its tokens
+#   in a whole document, 16 bits for each line of its labels: that line's distance from the word's first
 #
 # Each run has a head: the word's first line in the count table, and in a listed tile the word as well.
 # The rarest words come last, and their entries also have 16-bit responsibilities, one per lane.
@@ -17,12 +17,14 @@ from scalars cimport i32, i64, u16
 cdef enum:
     ROW = 16
     BATCH = 32  # entries that are weighed, then normalised, then added, so that no long chain of waits forms
-    PLACE_BITS = 12  # at most; the other three bits of a code hold up to eight tokens
+    SPARE_ENTRIES = 2 * BATCH  # zeros after a tile's last, as sweeps look ahead
+    PLACE_BITS = 12
+    ENTRY_TOKENS = 8  # at most; they take the other three bits of a code
     RUN_TOKENS = 32767  # at most, so that a run adds less than 2**30 to any sum
 
 ctypedef struct Tile:
-    i64 first_document, documents, lines, listed, place_bits, first_lane
-    i64 records, heads  # addresses
+    i64 first_document, documents, lines, listed, first_lane
+    i64 codes, distances, heads  # addresses
     i64 first_responsibility
 
 # Where a group of words begins in a tile.
@@ -30,20 +32,16 @@ ctypedef struct Cut:
     i64 entry, head
 
 
-cdef inline u16 code_of(bint begins_run, i64 place, i64 tokens, i64 place_bits) noexcept nogil:
-    return <u16>(((tokens - 1) << place_bits | place) << 1 | begins_run)
+cdef inline u16 code_of(bint begins_run, i64 place, i64 tokens) noexcept nogil:
+    return <u16>(((tokens - 1) << PLACE_BITS | place) << 1 | begins_run)
 
 
 cdef inline i64 begins_run(u16 code) noexcept nogil:
     return code & 1
 
 
-cdef inline i64 place_in(u16 code, i64 place_bits) noexcept nogil:
-    return code >> 1 & ((1 << place_bits) - 1)
-
-
-cdef inline i32 tokens_in(u16 code, i64 place_bits) noexcept nogil:
-    return (code >> 1 >> place_bits) + 1
+cdef inline i64 place_in(u16 code) noexcept nogil:
+    return code >> 1 & ((1 << PLACE_BITS) - 1)
 
 
 cdef inline i64 offer(i32* topics, i32* values, i64 lanes, i64 lowest, i32 topic, i32 value) noexcept nogil:

@@ -4,19 +4,22 @@ import numpy as np
 
 from rng cimport next_below, stream_of
 from scalars cimport i32, i64, u16, u32, u64
-from table cimport LINE, find_cell
-from tile cimport BATCH, PLACE_BITS, RUN_TOKENS, Cut, Tile, code_of, offer
+from table cimport LINE
+from tile cimport ENTRY_TOKENS, PLACE_BITS, RUN_TOKENS, SPARE_ENTRIES, Cut, Tile, begins_run, code_of, offer, place_in
 
 cdef extern from *:
     i64 __sync_fetch_and_add(i64* counter, i64 amount) nogil
     void __builtin_prefetch(const void* address) nogil
 
 cdef enum:
-    NEAR = 16  # cells; so many fill a cache line
+    AHEAD = 16  # entries between a prefetch and its use
 
 ctypedef fused Key:
     u32
     u64
+
+ctypedef struct Run:
+    i32 word, tokens, end  # the last is the entry after it
 
 # A word gets a copy of its lines for each so many tokens, so that no sum can pass 31 bits.
 TOKENS_PER_COPY = RUN_TOKENS
@@ -28,8 +31,8 @@ cdef class Filler:
     cdef const i64[::1] word_offsets, label_offsets, order, cell_offsets, first_topic, first_line, first_ranks
     cdef const u32[::1] first_lane
     cdef i64[::1] placed  # tokens of each word
+    cdef u32[::1] slots  # a hash table for each word, two for each cell: the label plus one, and its distance
     cdef i64 latent_lines
-    cdef double per_label
 
     def __init__(self, corpus, cells, order, ranked_words, first_ranks):
         """Entries follow the order of `ranked_words`, in which the groups begin at `first_ranks`."""
@@ -38,22 +41,78 @@ cdef class Filler:
         self.cell_offsets, self.cell_labels, self.first_lane = cells.offsets, cells.labels, cells.first_lane
         self.first_topic, self.first_line, self.width = cells.first_topic, cells.first_line, cells.width
         self.latent_lines, self.first_ranks = cells.latent_lines, first_ranks
-        self.per_label = 1.0 / max(len(cells.narrow), 1)
+        self.slots = np.zeros(2 * len(cells.labels) + 1, np.uint32)
         self.placed = np.zeros(len(ranked_words), np.int64)
         rank_of = np.empty_like(ranked_words)
         rank_of[ranked_words] = np.arange(len(ranked_words))
         self.ranked_words, self.rank_of = ranked_words, rank_of
 
     def fill(self, i64[::1] description, i64[:, ::1] cuts):
-        """Sets one tile's cuts. Returns its records and heads, which its description now points to."""
+        """Sets one tile's cuts. Returns its codes, distances and heads, which its description now points to."""
         cdef Tile* tile = <Tile*>&description[0]
-        cdef i64 place, document, tokens = 0
+        cdef i64 place, document, tokens = 0, place_bits = int(tile.documents - 1).bit_length()
         for place in range(tile.documents):
             document = self.order[tile.first_document + place]
             tokens += self.word_offsets[document + 1] - self.word_offsets[document]
-        if self.rank_of.shape[0] << tile.place_bits <= 2**32:  # short keys sort twice as fast
-            return fill[u32](self, tile, <Cut*>&cuts[0, 0], np.empty(tokens, np.uint32))
-        return fill[u64](self, tile, <Cut*>&cuts[0, 0], np.empty(tokens, np.uint64))
+        if self.rank_of.shape[0] << place_bits <= 2**32:  # short keys sort twice as fast
+            codes, runs = entries_of[u32](self, tile, np.empty(tokens, np.uint32), place_bits)
+        else:
+            codes, runs = entries_of[u64](self, tile, np.empty(tokens, np.uint64), place_bits)
+        heads, distances = self.heads_of(tile, runs, <Cut*>&cuts[0, 0]), self.distances_of(tile, codes, runs)
+        tile.codes, tile.distances, tile.heads = codes.ctypes.data, distances.ctypes.data, heads.ctypes.data
+        return codes, distances, heads
+
+    cdef heads_of(self, const Tile* tile, const i32[:, ::1] run_array, Cut* cuts):
+        cdef const Run* runs = <const Run*>&run_array[0, 0]
+        cdef i64 count = run_array.shape[0] - 1, run, word, rank, group = 0
+        cdef u32[:, ::1] heads = np.empty((count, 1 + tile.listed), np.uint32)
+        with nogil:
+            for run in range(count + 1):
+                word = runs[run].word
+                rank = self.rank_of[word] if run < count else self.rank_of.shape[0]
+                while group < self.first_ranks.shape[0] and self.first_ranks[group] <= rank:
+                    cuts[group], group = Cut(runs[run - 1].end if run else 0, run), group + 1
+                if run < count:
+                    heads[run, tile.listed] = <u32>word
+                    heads[run, 0] = <u32>self.line_for(word, runs[run].tokens)
+        return np.asarray(heads)
+
+    cdef distances_of(self, const Tile* tile, const u16[::1] codes, const i32[:, ::1] run_array):
+        cdef i64 width = 0 if tile.listed else tile.lines - self.latent_lines
+        cdef u16[::1] distances = np.zeros(codes.shape[0] * width + 1, np.uint16)
+        if width == 0:
+            return np.asarray(distances)
+        cdef const Run* runs = <const Run*>&run_array[0, 0]
+        cdef i32[:, :, ::1] lines = self.lines_of_labels(tile, width)
+        cdef i64 entries = codes.shape[0] - SPARE_ENTRIES, entry, run = -1, later_run = -1, line, word
+        cdef const i32* own
+        with nogil:
+            for entry in range(-AHEAD, entries):
+                later_run += begins_run(codes[entry + AHEAD])
+                word, own = runs[later_run].word, &lines[place_in(codes[entry + AHEAD]), 0, 0]
+                for line in range(width):
+                    __builtin_prefetch(&self.slots[self.first_slot(word, own[2 * line])])
+                if entry >= 0:
+                    run += begins_run(codes[entry])
+                    word, own = runs[run].word, &lines[place_in(codes[entry]), 0, 0]
+                    for line in range(width):
+                        distances[entry * width + line] = <u16>(
+                            self.slot_of(word, own[2 * line], own[2 * line] + 1)[0] + own[2 * line + 1]
+                        )
+        return np.asarray(distances)
+
+    cdef lines_of_labels(self, const Tile* tile, i64 width):
+        """For each of a document's lines of labels: the label, and the line's number in it."""
+        cdef i32[:, :, ::1] lines = np.empty((tile.documents, width, 2), np.int32)
+        cdef i64 place, at, filled, label, line
+        for place in range(tile.documents):
+            at, filled = self.label_offsets[self.order[tile.first_document + place]], 0
+            while filled < width:
+                label, at = self.labels[at], at + 1
+                for line in range((self.first_topic[label + 1] - self.first_topic[label] + LINE - 1) // LINE):
+                    lines[place, filled, 0], lines[place, filled, 1] = <i32>label, <i32>line
+                    filled += 1
+        return lines
 
     cdef inline i64 line_for(self, i64 word, i64 tokens) noexcept nogil:
         """Which copy a run lands in depends on the threads' timing, but the copies' sum does not."""
@@ -62,74 +121,59 @@ cdef class Filler:
             line += __sync_fetch_and_add(&self.placed[word], tokens) // RUN_TOKENS * self.width[word]
         return line
 
-    cdef inline i64 cell_of(self, i64 word, i32 label) noexcept nogil:
-        """Looks first where it would be among evenly spread labels, which saves most reads from memory."""
-        cdef i64 first = self.cell_offsets[word], end = self.cell_offsets[word + 1]
-        cdef i64 guess = first + <i64>(label * self.per_label * (end - first))
-        cdef i64[2] near = [max(guess - NEAR, first), min(guess + NEAR, end)]
-        __builtin_prefetch(&self.first_lane[guess])
-        if self.cell_labels[near[0]] <= label <= self.cell_labels[near[1] - 1]:
-            return find_cell(near, &self.cell_labels[0], 0, label)
-        return find_cell(&self.cell_offsets[0], &self.cell_labels[0], word, label)
+    def index_cells(self, i64 start, i64 stop):
+        """Enters these words' cells in `slots`. Whole documents need all before any tile is filled."""
+        cdef i64 word, cell
+        cdef i32 label
+        with nogil:
+            for word in range(start, stop):
+                for cell in range(self.cell_offsets[word], self.cell_offsets[word + 1]):
+                    label = self.cell_labels[cell]
+                    self.slot_of(word, label, 0)[0] = <u32>(label + 1) << 16 | self.first_lane[cell] // LINE
+
+    cdef inline i64 first_slot(self, i64 word, u32 label) noexcept nogil:
+        cdef i64 first = 2 * self.cell_offsets[word]
+        return first + (<u32>(label * 0x9E3779B9U) * (2 * self.cell_offsets[word + 1] - first) >> 32)
+
+    cdef inline u32* slot_of(self, i64 word, u32 label, u32 mark) noexcept nogil:
+        """The first of the word's slots, from the label's on, that has this in its upper half."""
+        cdef i64 slot = self.first_slot(word, label)
+        while self.slots[slot] >> 16 != mark:
+            slot = slot + 1 if slot + 1 < 2 * self.cell_offsets[word + 1] else 2 * self.cell_offsets[word]
+        return &self.slots[slot]
 
 
-cdef fill(Filler self, Tile* tile, Cut* cuts, Key[::1] keys):
-    cdef i64 bits = tile.place_bits, tokens = keys.shape[0], place, document, token, at = 0
-    cdef i64 fields = 1 if tile.listed else 1 + tile.lines - self.latent_lines
-    # For each of a document's lines of labels: the label, and the line's number in it.
-    cdef i32[:, :, ::1] lines = np.empty((tile.documents, fields, 2), np.int32)
-    cdef i64 field, label, line
+cdef entries_of(Filler self, const Tile* tile, Key[::1] keys, i64 place_bits):
+    """A tile's codes, and its runs and an empty one. Branches here would be hard to foresee."""
+    cdef i64 place, document, token, at = 0
     with nogil:
         for place in range(tile.documents):
-            document, field = self.order[tile.first_document + place], 1
+            document = self.order[tile.first_document + place]
             for token in range(self.word_offsets[document], self.word_offsets[document + 1]):
-                keys[at] = <Key>self.rank_of[self.words[token]] << bits | <Key>place
+                keys[at] = <Key>self.rank_of[self.words[token]] << place_bits | <Key>place
                 at += 1
-            token = self.label_offsets[document]
-            while field < fields:
-                label, token = self.labels[token], token + 1
-                for line in range((self.first_topic[label + 1] - self.first_topic[label] + LINE - 1) // LINE):
-                    lines[place, field, 0], lines[place, field, 1], field = <i32>label, <i32>line, field + 1
     keys.base.sort()
 
-    # Sweeps look ahead by two batches.
-    record_array = np.empty((tokens + 2 * BATCH) * fields, np.uint16)
-    head_array = np.empty((min(tokens, self.rank_of.shape[0]) + tokens // RUN_TOKENS) * 2, np.uint32)
-    cdef u16[::1] records = record_array
-    cdef u32[::1] heads = head_array
-    cdef i32[:, ::1] found = np.full((self.first_topic.shape[0], 2), -1, np.int32)  # a word, its label's line
-    cdef i64 most_tokens = 1 << (15 - bits), group = 0, entries = 0, runs = 0, start = 0, stop, end, rank
-    cdef i32 word
-    cdef bint begins
+    cdef i64 most_runs = min(at, self.rank_of.shape[0]) + at // (RUN_TOKENS - ENTRY_TOKENS)
+    cdef u16[::1] codes = np.empty(at + SPARE_ENTRIES, np.uint16)
+    cdef i32[:, ::1] run_array = np.empty((most_runs + 1, 3), np.int32)
+    cdef Run* runs = <Run*>&run_array[0, 0]
+    cdef i64 key, last_key = -1, entry = -1, run = -1, in_entry = 0, in_run = 0, first_of_run = 0
+    cdef i64 new_entry, new_run
     with nogil:
-        while True:
-            rank = keys[start] >> bits if start < tokens else self.rank_of.shape[0]
-            while group < self.first_ranks.shape[0] and self.first_ranks[group] <= rank:
-                cuts[group], group = Cut(entries, runs), group + 1
-            if start == tokens:
-                break
-            word, end, begins = self.ranked_words[rank], start + 1, True
-            while end < tokens and keys[end] >> bits == <Key>rank and end - start < RUN_TOKENS:
-                end += 1
-            heads[runs << tile.listed] = <u32>self.line_for(word, end - start)
-            heads[(runs << tile.listed) + 1] = word
-            runs += 1
-            while start < end:
-                place, stop = keys[start] & ((1 << bits) - 1), start + 1
-                while stop < end and keys[stop] == keys[start] and stop - start < most_tokens:
-                    stop += 1
-                records[entries * fields] = code_of(begins, place, stop - start, bits)
-                for field in range(1, fields):
-                    label = lines[place, field, 0]
-                    if found[label, 0] != word:
-                        at = self.cell_of(word, <i32>label)
-                        found[label, 0], found[label, 1] = word, self.first_lane[at] // LINE
-                    records[entries * fields + field] = <u16>(found[label, 1] + lines[place, field, 1])
-                entries, start, begins = entries + 1, stop, False
-    record_array[entries * fields : (entries + 2 * BATCH) * fields] = 0
-    kept = record_array[: (entries + 2 * BATCH) * fields].copy(), head_array[: runs << tile.listed].copy()
-    tile.records, tile.heads = kept[0].ctypes.data, kept[1].ctypes.data
-    return kept
+        for at in range(keys.shape[0]):
+            key = keys[at]
+            new_entry = (key != last_key) | (in_entry == ENTRY_TOKENS)
+            new_run = (key >> place_bits != last_key >> place_bits) | (in_run > RUN_TOKENS - ENTRY_TOKENS)
+            new_run &= new_entry
+            entry, in_entry = entry + new_entry, (in_entry & new_entry - 1) + 1
+            run, in_run = run + new_run, (in_run & new_run - 1) + 1
+            first_of_run, last_key = first_of_run & new_entry - 1 | new_run, key
+            codes[entry] = code_of(first_of_run, key & (1 << place_bits) - 1, in_entry)
+            runs[run] = Run(self.ranked_words[key >> place_bits], <i32>in_run, <i32>entry + 1)
+    runs[run + 1] = Run(0, 0, <i32>entry + 1)
+    codes[entry + 1 : entry + 1 + SPARE_ENTRIES] = 0
+    return np.array(codes[: entry + 1 + SPARE_ENTRIES]), run_array[: run + 2]
 
 
 def seat(

@@ -31,16 +31,9 @@ class Cells:
         label_tokens: _Int64s,
         word_tokens: _Int64s,
         scale: float,
-        start: int,
-        stop: int,
-    ) -> None: ...
-    def impose(
-        self,
-        table: NDArray[np.uint32],
-        offsets: _Int64s,
-        topics: NDArray[np.int32],
-        values: _Int64s,
+        rows: Any,
         given: NDArray[np.uint8],
+        doubts: NDArray[np.float64] | None,
         start: int,
         stop: int,
     ) -> _Int64s: ...

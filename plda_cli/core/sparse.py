@@ -25,6 +25,10 @@ class SparseRows:
         offsets = offsets_of(np.count_nonzero(matrix, axis=1))
         return cls(offsets, columns.astype(np.int32), matrix[rows, columns], matrix.shape[1])
 
+    @classmethod
+    def empty(cls, rows: int, width: int) -> "SparseRows":
+        return cls(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64), width)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

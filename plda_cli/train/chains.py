@@ -36,9 +36,7 @@ SETTLING_SWEEPS = 20  # after a search, for the priors to be fitted where sweeps
 FEWEST_POLISHING_SWEEPS = (
     20  # of a fit from given topics; an update needs them to come within 1% of a fresh fit
 )
-EASIER = (
-    2.5  # the gain at which it then stops, against the engine's own; going on mostly drifts from the start
-)
+EASIER = 1.25  # the gain at which it then stops, against the engine's; going on mostly drifts from the start
 FAINTEST = 3e-4  # of a topic's tokens; rarer words are not kept, so that finished chains take little memory
 
 
@@ -59,7 +57,7 @@ def fit_topics(
     if chains and problem.origin is None:  # an update keeps its own topics, and only learns their stability
         start = consensus(chains, word_counts)
     if problem is not sampler.problem or start is not problem.origin:
-        sampler = sampler_for(replace(problem, origin=start), threads)
+        sampler = sampler_for(replace(problem, origin=start, origin_is_sampled=problem.origin is None), threads)
     polishes = start is not None and settings.method == "cvb0" and settings.num_iterations is None
     run = stages.last(sampler, lambda run: polishes and _is_polished(run.curve))
     topics, *voters = sampler.results()

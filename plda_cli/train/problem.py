@@ -36,6 +36,8 @@ class Problem:
     # What training starts from: the seed alone, a topic for each token, or topics over this vocabulary and
     # layout, in which some words or topics may have no counts yet.
     origin: Topics | Int32s | None = None
+    whole_tokens: int = 0  # if the corpus is a sample of another, that one's
+    origin_is_sampled: bool = False  # whether those topics were fitted on a part of the corpus
 
     @property
     def vocabulary_size(self) -> int:

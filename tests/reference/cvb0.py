@@ -2,6 +2,8 @@
 
 import numpy as np
 
+ENTRY_TOKENS, REPEAT_WEIGHT = 8, 0.75
+
 
 def sweep(tokens, responsibilities, is_open, stored, alpha, beta, vocabulary_size, earlier=None, momentum=0):
     """`tokens` is (documents, words), one of each per token. Returns new responsibilities, and the mean
@@ -31,8 +33,21 @@ def weights_of(tokens, word_counts, topic_counts, document_counts, own, is_open,
     totals, is_open = topic_counts + len(word_counts) * beta, is_open[tokens[0]]
     estimate = of_word * (of_document + alpha) / totals * is_open
     own = np.where(stored, own, estimate / estimate.sum(1, keepdims=True))
+    own = own * (1 + REPEAT_WEIGHT * repeats(tokens))[:, None]
     numerator = (np.maximum(of_word - own, 0) + beta) * (np.maximum(of_document - own, 0) + alpha)
     return numerator / totals * (1 + stored * own / totals) * is_open
+
+
+def repeats(tokens):
+    """For each token, how many others of its word and document are in its entry."""
+    found, places = np.zeros(len(tokens[0])), {}
+    for at, pair in enumerate(zip(*tokens, strict=True)):
+        places.setdefault(pair, []).append(at)
+    for own in places.values():
+        for start in range(0, len(own), ENTRY_TOKENS):
+            entry = own[start : start + ENTRY_TOKENS]
+            found[entry] = len(entry) - 1
+    return found
 
 
 def counts(rows, responsibilities, size):

@@ -16,7 +16,7 @@ from plda_cli.core.threads import Threads
 from plda_cli.train import priors
 from plda_cli.train.assignments import checked_topics, counts_of
 from plda_cli.train.cvb0.counts import Counts
-from plda_cli.train.cvb0.sample import sample_of, sampled_documents
+from plda_cli.train.cvb0.sample import doubts_about, sample_of, sampled_documents
 from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, has_converged, is_swinging
 from plda_cli.train.cvb0.shapes import scale_of
 from plda_cli.train.cvb0.tiles import Tiles
@@ -36,13 +36,11 @@ MOMENTUM = 0.95  # halves the sweeps; at 1 small corpora overshoot
 CALM_SWEEPS = 2  # after a disturbance, before the counts' last change is worth following
 OPENING_SWEEPS = 20  # until topics have parted, fitted priors would swell and keep them alike
 HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a typical document and topic
-MOST_ALPHA_TOKENS = 3  # its sum however long the documents are, unless they have more labels than this
+MOST_ALPHA_TOKENS = 2  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
 HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
-SAMPLE_BUDGET, MOST_SAMPLE_SWEEPS = (
-    10,
-    120,
-)  # the first in sweeps of the whole; a sample has converged by then
+SAMPLE_BUDGET = 10  # in sweeps of the whole
+MOST_SAMPLE_SWEEPS = 50  # twice as many gain 0.1% of perplexity
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
@@ -102,9 +100,10 @@ class Cvb0(Engine):
     def start_from_seed(self) -> None:
         """A label's topics begin alike, from its plain word counts; random document counts part them."""
         if self._sample is not None:
-            self.start_from_topics(self._topics_of_sample(self._sample), held_sweeps=1)
+            self._start_from(self._topics_of_sample(self._sample), is_sampled=True, held_sweeps=1)
             return
-        self._spread(np.full(self.layout.num_topics, START_TOKENS * self.scale))
+        topics, words = self.layout.num_topics, self.problem.vocabulary_size
+        self._spread(SparseRows.empty(words, topics), np.zeros(topics, bool), None, START_TOKENS)
         self.update(self.beta, EVERYONE)
 
     def _topics_of_sample(self, chosen: Bools) -> Topics:
@@ -114,16 +113,16 @@ class Cvb0(Engine):
         engine.start()
         budget = min(SAMPLE_BUDGET, problem.settings.num_iterations or SAMPLE_BUDGET)
         run_sweeps(engine, Run(last=min(budget * problem.tokens // sample.tokens, MOST_SAMPLE_SWEEPS)))
-        self.alpha, self.beta = engine.alpha, engine.beta
+        self.beta = engine.beta
         engine.counts.end_sweeps()
         return engine.current_topics()
 
-    def start_from_topics(self, topics: Topics, held_sweeps: int = HELD_SWEEPS) -> None:
+    def start_from_topics(self, topics: Topics) -> None:
+        self._start_from(topics, self.problem.origin_is_sampled, HELD_SWEEPS)
+
+    def _start_from(self, topics: Topics, is_sampled: bool, held_sweeps: int) -> None:
         """Topics with no counts begin as from the seed, while the documents fit the others."""
-        rows, cells, is_given = topics.counts, self.tiles.cells, topics.tokens > 0
-        self._spread(self.scale * ~is_given)
-        given = self.counts.words, rows.offsets, rows.columns, rows.values, is_given.view(np.uint8)
-        self.counts.topics[:] = np.add.reduce(over_words(self.problem, cells, cells.impose, *given))
+        self._spread(topics.counts, topics.tokens > 0, doubts_about(topics) if is_sampled else None, 1)
         self.counts.publish(0)
         for turn in range(held_sweeps * (1 + self.tiles.has_lists)):
             if turn:
@@ -134,19 +133,15 @@ class Cvb0(Engine):
         counts = counts_of(self.problem, checked_topics(self.problem, token_topics))
         self.start_from_topics(Topics(self.layout, counts, self.alpha, self.beta))
 
-    def _spread(self, largest: Int64s) -> None:
-        """Even counts of words, and for documents random ones up to each topic's `largest`."""
+    def _spread(self, rows: SparseRows, is_given: Bools, doubts: Floats | None, most_tokens: int) -> None:
+        """Words get counts as `Cells.spread` says, and documents random ones of the topics not given."""
         self.allocate()
-        problem, groups, cells = self.problem, self.layout.topic_groups, self.tiles.cells
-        plain_counts = problem.label_words.values, problem.frequencies.tokens
-        over_words(problem, cells, cells.spread, self.counts.words, *plain_counts, self.scale)
-        group_tokens, sizes = (
-            np.append(problem.label_words.column_sums(), problem.tokens),
-            self.layout.sizes[groups],
-        )
-        self.counts.topics[:] = group_tokens[groups] * self.scale // sizes
+        problem, cells, sizes = self.problem, self.tiles.cells, self.layout.sizes[self.layout.topic_groups]
+        plain = self.counts.words, problem.label_words.values, problem.frequencies.tokens, self.scale
+        given = rows, is_given.view(np.uint8), doubts
+        self.counts.topics[:] = np.add.reduce(over_words(problem, cells, cells.spread, *plain, *given))
         rarity = np.where(sizes > WIDEST_EVEN_START, sizes // START_TOPICS, 1)
-        self.tiles.seat(self.counts.lanes, largest, rarity)
+        self.tiles.seat(self.counts.lanes, most_tokens * self.scale * ~is_given, rarity)
 
     def sweep(self, number: int, last: int | None) -> float:
         likelihood = self.likelihood(self.update())
@@ -273,7 +268,7 @@ class Cvb0(Engine):
             self._soften()
         self.counts.end_sweeps()
         if self.problem.cluster.rank:  # only rank 0 writes the counts, and they are large
-            no_counts = SparseRows.from_dense(np.zeros((0, self.layout.num_topics), np.int64))
+            no_counts = SparseRows.empty(0, self.layout.num_topics)
             return [Topics(self.layout, no_counts, self.alpha, self.beta)]
         return [self.current_topics()]
 

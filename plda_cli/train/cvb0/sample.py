@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, row_of_each, take_rows
+from plda_cli.core.arrays import Bools, Floats, ratio, row_of_each, take_rows
 from plda_cli.core.corpus import Corpus
+from plda_cli.core.model import COUNT_UNIT, Topics
 from plda_cli.text.vocabulary import frequencies
 from plda_cli.train.problem import Problem, count_label_words
 
@@ -15,6 +16,7 @@ TOKENS_PER_TOPIC = (
 SMALLEST_PART = 1 / 16  # a smaller one would save little more, beside the sweeps of the whole
 LARGEST_PART = 1 / 3  # of the tokens; a larger sample saves too little
 FEWEST_TOKENS = 2**21  # a smaller corpus is fitted whole in about a second
+DOUBT = 2  # tokens of each word in each group
 GOLDEN = 0x9E3779B9  # multiples of it, modulo 2**32, are spread evenly over any run of documents
 
 
@@ -50,5 +52,16 @@ def sample_of(problem: Problem, chosen: Bools) -> Problem:
         label_words=count_label_words(corpus, cluster, problem.threads),
         label_documents=cluster.sum(np.bincount(corpus.labels, minlength=len(whole.label_names))),
         documents=sum(sizes),
+        whole_tokens=problem.tokens,
         first_document=sum(sizes[: cluster.rank]),
     )
+
+
+def doubts_about(topics: Topics) -> Floats:
+    """What is added to a sample's counts of each word in each topic, as it has seen little of most words.
+
+    A sample only says how a group's topics differ. Its labels have so little text that the latent class takes
+    too many of their words, and the whole corpus would need dozens of sweeps to win those back.
+    """
+    groups = topics.layout.topic_groups
+    return DOUBT * COUNT_UNIT * ratio(topics.tokens, np.bincount(groups, topics.tokens)[groups], 0.0)

@@ -6,7 +6,7 @@ from plda_cli.train.sampler import gain_per_sweep
 
 CONVERGED_GAIN = 1.2e-4  # per token and sweep; what is left to gain is then about 0.3% of perplexity
 CONVERGED_WINDOW = 6  # sweeps; longer than the time between two fits of the priors
-CAUGHT_UP_GAIN = 5e-4  # leaves about 1% of perplexity, which would take as many sweeps again
+CAUGHT_UP_GAIN = 1e-3  # leaves about 1% of perplexity, which would take as many sweeps again
 SWING_WINDOW, SWING_TURNS = 11, 6  # fits of the priors turn the curve at most five times in so many sweeps
 
 

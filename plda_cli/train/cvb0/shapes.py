@@ -17,7 +17,8 @@ LARGE_CORPUS, ITS_SCALE = (
 LISTED_COST = 4  # a listed line takes as long as so many whole ones, as its lanes are fetched one by one
 FEWEST_LISTED, TOKENS_PER_LISTED = 16, 3  # topics; with half as many, perplexity was 1% higher
 HEAVY_ALPHA = 0.1  # its sum against a document's tokens; at 0.25 lists cost 4% of perplexity
-STORED_BYTES = 3 * 2**26  # enough for every word of most corpora up to 50,000 abstracts
+STORED_BYTES = 2**25  # more gain nothing on real text
+SAMPLE_BYTES = 4  # for each token of the whole, which needs more later; most of a sample's counts are small
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def stored_words(problem: Problem, shapes: Shapes) -> Bools:
     """
     documents = problem.frequencies.documents
     lines = int(problem.cluster.sum(np.array([shapes.lines @ problem.frequencies.distinct_words]))[0])
-    entries = STORED_BYTES * int(documents.sum()) // (2 * LINE * lines)
+    entries = max(STORED_BYTES, SAMPLE_BYTES * problem.whole_tokens) * int(documents.sum()) // (2 * LINE * lines)
     ascending = np.sort(documents)
     fitting = np.searchsorted(np.cumsum(ascending), entries, "right")
     return np.ones(len(documents), bool) if fitting == len(documents) else documents < ascending[fitting]

@@ -11,7 +11,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.train.cvb0.shapes import shapes_of, stored_words
 from plda_cli.train.engine import Relayout
 from plda_cli.train.problem import Problem
-from plda_cli.train.table import LINE, lay_out_cells
+from plda_cli.train.table import LINE, lay_out_cells, over_words
 
 # A tile's size is its documents' lines. Small tiles keep those in the first-level cache; large ones use
 # each cell more often while it is near, which matters once the count table outgrows all caches.
@@ -34,7 +34,7 @@ class Tiles:
         """Tiles are cut for so many `threads`, or else for those that the problem has."""
         self._problem, self.layout, self.threads = problem, layout, threads or problem.threads.count
         shapes = shapes_of(problem, layout, scale)
-        self.stored_words = stored_words(problem, shapes)
+        self.stored_words, self._is_packed = stored_words(problem, shapes), shapes.packed
         copies = np.maximum(-(-problem.frequencies.tokens // tiling.TOKENS_PER_COPY), 1)
         self.cells = lay_out_cells(problem, layout, np.full(layout.latent, shapes.packed), copies)
         self.has_lists = any(list(problem.cluster.each(bool(shapes.listed.any()))))
@@ -48,9 +48,8 @@ class Tiles:
         candidates = offsets_of((problem.open_counts(layout)[order] + 2 * LINE) * listed)
         starts = self._tile_starts(lines, listed, candidates)
         documents, unset = np.diff(starts, append=len(order)), 0 * starts
-        place_bits = np.frexp(documents - 1)[1]
-        described = starts, documents, lines[starts], listed[starts], place_bits, self.first_lane[starts]
-        self.descriptions = np.stack([*described, unset, unset, unset], 1)
+        described = starts, documents, lines[starts], listed[starts], self.first_lane[starts]
+        self.descriptions = np.stack([*described, *[unset] * 4], 1)
         self.most_lanes = LINE * int((documents * lines[starts]).max(initial=0))
         self.most_candidates = int((candidates[starts + documents] - candidates[starts]).max(initial=0))
 
@@ -88,6 +87,8 @@ class Tiles:
         self.lane_topics = np.empty(self.lanes, np.int32)
         self.cuts = np.empty((len(self.descriptions), len(first_ranks), 2), np.int64)
         filler = tiling.Filler(problem.corpus, self.cells, self.order, ranked_words, first_ranks)
+        if not self._is_packed:
+            over_words(problem, self.cells, filler.index_cells)
         self.entries = problem.threads.map(
             lambda tile: filler.fill(*tile), zip(self.descriptions, self.cuts, strict=True)
         )

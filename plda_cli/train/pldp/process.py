@@ -11,8 +11,7 @@ from plda_cli.train.settings import MAX_GROUP_TOPICS, Settings
 from plda_cli.train.sizes import label_support, whole
 
 DEFAULT_CONCENTRATION = 1.0
-ROOM = 2.5  # a group's allowance, as a multiple of the topics that its process expects
-OF_SUPPORT = 0.8  # and at most this part of where PLDA starts, since trials add the topics that it lacks
+ROOM = 3.5  # a group's allowance, as a multiple of the topics that its process expects
 FEWEST_TOKENS = 50  # fewer give no ten words worth reading, with a margin for the sweeps still to come
 SMALLEST_PART = 0.01  # of the size of the topic that a typical token of the group is in
 
@@ -36,7 +35,7 @@ def allowances(problem: Problem) -> Int64s:
     """
     gamma = concentrations(problem)
     draws = np.maximum(np.append(problem.label_documents, problem.documents), 1)
-    at_one = np.minimum(ROOM * np.log1p(draws), np.append(OF_SUPPORT * label_support(problem), np.inf))
+    at_one = np.minimum(ROOM * np.log1p(draws), np.append(label_support(problem), np.inf))
     topics = at_one * gamma * np.log1p(draws / gamma) / np.log1p(draws)
     return whole(np.minimum(topics + 0.5, np.minimum(draws, MAX_GROUP_TOPICS)))
 
