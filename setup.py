@@ -23,10 +23,10 @@ FLAGS += ["-fno-strict-aliasing"]  # kernels keep floats and integers side by si
 WIDER_BUILDS = {"avx2": ["-mavx2", "-mpopcnt"]} if platform.machine() == "x86_64" else {}
 
 
-def extension(name: str, source: Path, flags: list[str]) -> Extension:
+def extension(name: str, source: Path | None, flags: list[str]) -> Extension:
     return Extension(
         f"plda_cli._kernels.{name}",
-        [str(source)],
+        [str(source)] if source else [],
         include_dirs=FOLDERS,
         depends=HEADERS,
         extra_compile_args=FLAGS + SANITIZERS + flags,
@@ -43,8 +43,11 @@ def wider_build(baseline: Extension, build: str) -> Extension:
     return extension(f"{build}.{generated.stem}", copy, WIDER_BUILDS[build])
 
 
+# Cython's own support code is compiled once, not into every kernel, which shortens the build and each start.
+support = extension("_support", None, [])
 kernels = cythonize(
-    [extension(source.stem, source, []) for source in sorted(SOURCES.rglob("*.pyx"))],
+    [support, *(extension(source.stem, source, []) for source in sorted(SOURCES.rglob("*.pyx")))],
+    shared_utility_qualified_name=support.name,
     include_path=FOLDERS,
     build_dir="build/checked" if CHECKED else "build/c",
     compiler_directives={

@@ -1,5 +1,6 @@
 """The `plda` command: finds the subcommand, and turns failures into messages and exit codes."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -119,4 +120,9 @@ def main() -> None:
     # Our own threads do the work; BLAS's would only slow NumPy's start and reorder its sums.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     guard_standard_streams()
-    plda(prog_name="plda")
+    # A command makes few cycles, so the collector's passes, also those at exit, would be wasted.
+    gc.set_threshold(100_000)
+    try:
+        plda(prog_name="plda")
+    finally:
+        gc.freeze()

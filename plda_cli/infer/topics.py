@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,10 @@ from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import ColumnTops
 from plda_cli.core.sparse import SparseRows
-from plda_cli.infer.stream import Inference, Part
 from plda_cli.infer.word_forms import roots_of
+
+if TYPE_CHECKING:
+    from plda_cli.infer.stream import Inference, Part
 
 TOP_WORDS = 10
 RANKINGS = ("distinctiveness", "probability")  # the first is the default
@@ -196,11 +198,11 @@ def credence(lengths: Int64s) -> Floats:
     return lengths / (lengths + SHORT_DOCUMENT)
 
 
-def top_documents(inference: Inference, batches: Iterable[Corpus], top: int) -> list[list[TopDocument]]:
+def top_documents(inference: "Inference", batches: Iterable[Corpus], top: int) -> list[list[TopDocument]]:
     """The documents that give each topic the largest share. An empty topic has none."""
     real = ~empty_topics(inference.model)
 
-    def scores_of(part: Part) -> tuple[Part, Floats, SparseRows]:
+    def scores_of(part: "Part") -> tuple["Part", Floats, SparseRows]:
         shares, weights = inference.answers.topic_shares(part.documents), credence(part.documents.lengths)
         scores = shares.values * weights[row_of_each(shares.offsets)] * real[shares.columns]
         return part, weights, replace(shares, values=scores)

@@ -7,6 +7,7 @@ import numpy as np
 
 from plda_cli.core.parameters import spelled
 from plda_cli.core.threads import Threads
+from plda_cli.train.cvb0.sample import FEWEST_TOKENS
 from plda_cli.train.cvb0.shapes import has_heavy_alpha
 from plda_cli.train.memory import require_memory
 from plda_cli.train.problem import Problem
@@ -16,14 +17,17 @@ from plda_cli.train.sizes import is_sized
 # CVB0 has a count for every topic of every word that its label has seen. Where these are gigabytes and dwarf
 # the text, Gibbs sampling is the leaner and quicker, as it keeps only those that are not zero.
 MOST_COUNTS, MOST_COUNTS_PER_TOKEN = 2**28, 64
-MOST_WHOLE_TOPICS = 1200  # of a document; where CVB0 has to weigh more than these, Gibbs is there sooner
+# Under a heavy alpha, CVB0 weighs all of a document's topics and blurs them. With more than these Gibbs gets
+# further, and sooner. Only a small corpus can afford the second number, and keep its threads.
+MOST_WHOLE_TOPICS, MOST_IN_SMALL_CORPUS = 500, 1200
 
 
 def default_method(problem: Problem) -> str:
     """Chosen from the input alone, so that the model does not depend on the machine."""
     if problem.settings.abilities.classifies:
         return "cvb0"  # its Gibbs sampler is neither leaner nor faster
-    if has_heavy_alpha(problem) and problem.mean_open_topics > MOST_WHOLE_TOPICS:
+    most_whole = MOST_IN_SMALL_CORPUS if problem.tokens < FEWEST_TOKENS else MOST_WHOLE_TOPICS
+    if has_heavy_alpha(problem) and problem.mean_open_topics > most_whole:
         return "gibbs"
     most = max(MOST_COUNTS, MOST_COUNTS_PER_TOKEN * problem.tokens)
     if problem.layout.num_topics * problem.vocabulary_size <= most:

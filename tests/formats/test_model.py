@@ -11,6 +11,9 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.formats import sections
 from plda_cli.formats.model import read_model, write_model
 from tests.models import random_model
+from tests.support import ROOT
+
+FIXTURES = ROOT / "tests" / "fixtures"
 
 
 def plain(value):
@@ -141,3 +144,29 @@ def test_no_model_is_written_that_could_not_be_read(tmp_path, monkeypatch):
     with pytest.raises(PldaError, match="#words"):
         write_model(random_model([1, 1], words=400), tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("chunk", [50, 1 << 18])
+def test_a_use_gets_the_parts_that_it_needs(chunk, monkeypatch):
+    monkeypatch.setattr(sections, "CHUNK_BYTES", chunk)
+    for name, answers_by_counts in ("v1-plda.model", True), ("v2-plda.model", False):
+        whole, answering, showing = (read_model(FIXTURES / name, use) for use in ("any", "answers", "topics"))
+        needed = whole.label_words if answers_by_counts else None
+        assert plain(answering) == plain(dataclasses.replace(whole, label_words=needed))
+        assert plain(showing) == plain(dataclasses.replace(whole, label_words=None, suggester=None, trained=None))
+
+
+@pytest.mark.parametrize("use", ["answers", "topics"])
+def test_damage_is_found_in_the_parts_that_are_skipped(path, use):
+    text = (FIXTURES / "v2-plda.model").read_bytes()
+    for at in range(20, len(text), 997):
+        for damaged in text[:at], text[:at] + bytes([text[at] ^ 1]) + text[at + 1 :]:
+            path.write_bytes(damaged)
+            with pytest.raises(PldaError):
+                read_model(path, use)
+
+
+def test_a_model_that_only_claims_a_suggester_is_refused(path, text):
+    path.write_bytes(with_checksum(text.replace(b'"suggests": false', b'"suggests": true')))
+    with pytest.raises(PldaError, match="suggester is missing"):
+        read_model(path, "answers")

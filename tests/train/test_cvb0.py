@@ -5,6 +5,8 @@ import pytest
 
 from plda_cli.core.arrays import row_of_each
 from plda_cli.core.errors import PldaError
+from plda_cli.core.model import Topics
+from plda_cli.core.sparse import SparseRows
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.train.cvb0 import engine as cvb0
 from plda_cli.train.cvb0 import sample, shapes
@@ -223,6 +225,26 @@ def test_a_sample_holds_all_of_a_rare_label_and_starts_the_whole_near_its_end(mo
     assert distances_to(trained.model, *topics.values()).max() < 0.2
 
 
+def test_a_sample_does_not_leave_the_labels_words_with_the_latent_class():
+    corpus, _ = planted([3, 3], 3, documents=200)
+    _, sampler = begin(corpus, replace(FIXED, topics_per_label=3, latent_topics=3, suggester=False))
+    counts = np.random.default_rng(0).integers(1000, 9000, (len(corpus.vocabulary), 9))
+    counts[:, 6:] *= 1000
+    topics = Topics(sampler.layout, SparseRows.from_dense(counts), sampler.alpha, sampler.beta)
+    sampler._start_from(topics, is_sampled=True, held_sweeps=0)
+    by_group = sampler.topic_counts.reshape(3, 3).sum(1) / sampler.scale
+    assert by_group == pytest.approx([*sampler.problem.label_words.column_sums(), len(corpus.words)], rel=1e-3)
+
+
+def test_one_documents_repeats_of_a_word_hardly_vouch_for_each_other():
+    def likelihood(rows):
+        return train(corpus_of(rows), replace(FIXED, kind="lda", num_topics=1, num_iterations=3)).model.curve[-1]
+
+    together = likelihood(("", [f"w{row}"] * 4) for row in range(100))
+    apart = likelihood(("", [f"w{(row + step) % 100}" for step in range(4)]) for row in range(100))
+    assert together < apart - 1
+
+
 def short_comments():
     rng = np.random.default_rng(0)
     words = (rng.zipf(1.1, rng.integers(2, 9)) % 2000 for _ in range(100))
@@ -280,7 +302,7 @@ def test_fitted_priors_do_not_run_away_on_a_small_corpus(kind, documents):
     assert topics.alpha.mean() < 1.5
 
 
-@pytest.mark.parametrize(("kind", "labels", "most"), [("lda", 1, 3), ("pldp", 1, 3), ("plda", 10, 10)])
+@pytest.mark.parametrize(("kind", "labels", "most"), [("lda", 1, 2), ("pldp", 1, 2), ("plda", 10, 10)])
 def test_fitted_alpha_stays_light_however_long_the_documents_are(kind, labels, most):
     drawn = planted([], 12, documents=300, length=300, alpha=0.6)[0]
     names = [f"l{label}" for label in range(labels)]

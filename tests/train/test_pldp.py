@@ -62,10 +62,10 @@ def test_topics_grow_from_one(method):
 
 @both_methods
 def test_clear_topics_are_found_far_beyond_the_allowance(method):
-    corpus, _ = planted([], 30, documents=1200, words=2000, sharpness=0.01, alpha=0.05)
+    corpus, _ = planted([], 40, documents=1200, words=2000, sharpness=0.01, alpha=0.05)
     trained = train(corpus, Settings("pldp", method))
-    assert process.allowances(trained.sampler.problem).tolist() == [18]
-    assert counts_found(trained.model.topics) == pytest.approx([30], abs=1)
+    assert process.allowances(trained.sampler.problem).tolist() == [25]
+    assert counts_found(trained.model.topics) == pytest.approx([40], abs=1)
 
 
 @both_methods

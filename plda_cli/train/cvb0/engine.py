@@ -16,7 +16,7 @@ from plda_cli.core.threads import Threads
 from plda_cli.train import priors
 from plda_cli.train.assignments import checked_topics, counts_of
 from plda_cli.train.cvb0.counts import Counts
-from plda_cli.train.cvb0.sample import doubts_about, sample_of, sampled_documents
+from plda_cli.train.cvb0.sample import doubts_about, sample_of, sampled_documents, sweeps_for
 from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, has_converged, is_swinging
 from plda_cli.train.cvb0.shapes import scale_of
 from plda_cli.train.cvb0.tiles import Tiles
@@ -39,8 +39,6 @@ HEAVIEST_ALPHA, HEAVIEST_BETA = 0.2, 0.5  # their sums, against the tokens of a 
 MOST_ALPHA_TOKENS = 2  # its sum however long the documents are, unless they have more labels than this
 HELD_SWEEPS = 2  # in which documents fit given topics; even shares would blur those. Lists need twice as many
 HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were given without them
-SAMPLE_BUDGET = 10  # in sweeps of the whole
-MOST_SAMPLE_SWEEPS = 50  # twice as many gain 0.1% of perplexity
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
@@ -111,8 +109,7 @@ class Cvb0(Engine):
         engine = Cvb0(replace(sample, threads=Threads(problem.threads.count)))
         engine.alpha, engine.beta = self.alpha, self.beta
         engine.start()
-        budget = min(SAMPLE_BUDGET, problem.settings.num_iterations or SAMPLE_BUDGET)
-        run_sweeps(engine, Run(last=min(budget * problem.tokens // sample.tokens, MOST_SAMPLE_SWEEPS)))
+        run_sweeps(engine, Run(last=sweeps_for(sample)))
         self.beta = engine.beta
         engine.counts.end_sweeps()
         return engine.current_topics()

@@ -10,13 +10,15 @@ from plda_cli.core.model import COUNT_UNIT, Topics
 from plda_cli.text.vocabulary import frequencies
 from plda_cli.train.problem import Problem, count_label_words
 
-TOKENS_PER_TOPIC = (
-    8000  # with fewer, topics fit the sample's accidents, and the whole corpus cannot undo them
-)
+# With fewer tokens, topics fit the sample's accidents, and the whole corpus cannot undo them.
+TOKENS_PER_TOPIC = 8000
+LATENT_NEED = 2  # times as many for a latent topic, which no label helps to find
 SMALLEST_PART = 1 / 16  # a smaller one would save little more, beside the sweeps of the whole
 LARGEST_PART = 1 / 3  # of the tokens; a larger sample saves too little
 FEWEST_TOKENS = 2**21  # a smaller corpus is fitted whole in about a second
 DOUBT = 2  # tokens of each word in each group
+USUAL_WORK, MOST_WORK = 10, 40  # that a sample gets, in sweeps of the whole
+SMALLEST_SWEEP = 1 / 5  # a smaller sample's sweeps count as this much, since it has converged by then
 GOLDEN = 0x9E3779B9  # multiples of it, modulo 2**32, are spread evenly over any run of documents
 
 
@@ -26,7 +28,9 @@ def sampled_documents(problem: Problem) -> Bools | None:
         return None
     corpus = problem.corpus
     group_tokens = np.append(problem.label_words.column_sums(), problem.tokens)
-    parts = np.maximum(TOKENS_PER_TOPIC * problem.layout.sizes / np.maximum(group_tokens, 1), SMALLEST_PART)
+    wanted = TOKENS_PER_TOPIC * problem.layout.sizes
+    wanted[-1] *= LATENT_NEED
+    parts = np.maximum(wanted / np.maximum(group_tokens, 1), SMALLEST_PART)
     numbers = problem.first_document + np.arange(len(corpus)) + problem.settings.random_seed % 2**20 * 977
     draws = numbers % 2**31 * GOLDEN % 2**32 / 2**32
     chosen: Bools = draws < parts[-1]
@@ -55,6 +59,13 @@ def sample_of(problem: Problem, chosen: Bools) -> Problem:
         whole_tokens=problem.tokens,
         first_document=sum(sizes[: cluster.rank]),
     )
+
+
+def sweeps_for(sample: Problem) -> int:
+    """A long run gives its sample a third as much work again, where sweeps gain most."""
+    asked = sample.settings.num_iterations
+    work = USUAL_WORK if asked is None else min(max(asked / 3, USUAL_WORK), asked, MOST_WORK)
+    return int(work / max(sample.tokens / sample.whole_tokens, SMALLEST_SWEEP))
 
 
 def doubts_about(topics: Topics) -> Floats:
