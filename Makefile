@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 KERNELS := $(wildcard csrc/*.* csrc/*/*.*) setup.py
 DEMO := build/demo
-EXTRAS := $(addprefix $(VENV)/with-,report parquet workbooks)
+EXTRAS := $(addprefix $(VENV)/with-,report parquet)
 export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test lint mallet sanitize package bench experiments reference clean
@@ -70,7 +70,7 @@ package: $(VENV)/installed
 	$(BIN)/pip install --quiet build
 	$(BIN)/python -m build --outdir build/package > /dev/null
 	$(PYTHON) -m venv build/package/venv
-	build/package/venv/bin/pip install --quiet "$$(ls build/package/*.whl)[report,parquet,workbooks]"
+	build/package/venv/bin/pip install --quiet "$$(ls build/package/*.whl)[report,parquet]"
 	cd build/package && unset PYTHONPATH && venv/bin/plda train -i ../../sample_data/train.tsv -o model \
 		&& venv/bin/plda evaluate -m model -i ../../sample_data/test.tsv \
 		&& venv/bin/plda report -m model -i ../../sample_data/test.tsv -o report.html

@@ -4,17 +4,20 @@ python -m benchmarks.against_release [small] [arxiv] [pldp] [crowded] [million] 
 """
 
 import sys
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.dissertations import MILLION, blocks_of_text, held_out, imported
 from benchmarks.harness import plda, released, same_tokens, show, work_file
-from plda_cli.evaluate.perplexity import perplexity
+from benchmarks.peers import time_sweeps, tomotopy_plda, tomotopy_topics
+from plda_cli.evaluate.perplexity import perplexity, perplexity_of_topics
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.formats.model import read_model
 
 SIZES = "--topics-per-label", 8, "--latent-topics", 8
+FIXED = "--alpha", 0.1, "--beta", 0.01, "--num-threads", 1
 GIB = 2**30
 
 
@@ -29,10 +32,10 @@ def for_both(name: str) -> tuple[Path, Path]:
     return path, test
 
 
-def compare(name: str, training: Path, test: Path, *options: object, target: float, repeats: int = 1) -> None:
+def compare(name: str, training: Path, test: Path, *options: object, target: float) -> None:
     models = work_file(f"{training.name}.new.model"), work_file(f"{training.name}.old.model")
-    ours = plda("train", "-i", training, *options, "--no-suggester", "-o", models[0], repeats=repeats)
-    theirs = released("train", "-i", training, *options, "-o", models[1], repeats=repeats)
+    ours = plda("train", "-i", training, *options, "--no-suggester", "-o", models[0])
+    theirs = released("train", "-i", training, *options, "-o", models[1])
     documents = read_corpus([test], ReadOptions())
     show(f"{name}: whole command", ours.seconds, theirs.seconds, "s", target)
     show(f"{name}: peak memory", ours.peak_bytes / GIB, theirs.peak_bytes / GIB, "GiB")
@@ -40,10 +43,23 @@ def compare(name: str, training: Path, test: Path, *options: object, target: flo
 
 
 def small() -> None:
-    """Both versions reach the perplexity of tomotopy's 200 sweeps in this many: see benchmarks.training."""
-    fixed = "--alpha", 0.1, "--beta", 0.01, "--num-threads", 1, "--num-iterations"
-    for name, sweeps in ("20ng", 20), ("reuters21578", 20):
-        compare(name, *for_both(name), *SIZES, *fixed, sweeps, target=1.3, repeats=3)
+    """Each version gets the fewest sweeps in which it reaches the perplexity of tomotopy's 200."""
+    for name in "20ng", "reuters21578":
+        (training, test), model = for_both(name), work_file("small.model")
+        documents = read_corpus([test], ReadOptions())
+        peer = tomotopy_plda(read_corpus([training], ReadOptions()), 8, 8)
+        peer_seconds = time_sweeps(peer, 200)
+        goal, seconds = perplexity_of_topics(*tomotopy_topics(peer), documents), []
+        for run, own in (plda, ["--no-suggester"]), (released, []):
+            for sweeps in count(5):
+                call = "train", "-i", training, *SIZES, *FIXED, *own, "-o", model, "--num-iterations", sweeps
+                run(*call)
+                if perplexity(read_model(model), documents) <= goal:
+                    break
+            seconds.append(run(*call, repeats=7).seconds)
+            print(f"  {run.__name__}: {sweeps} sweeps to perplexity {goal:.0f}")
+        show(f"{name}: whole command", *seconds, "s", 1.3)
+        show(f"{name}: against tomotopy's sweeps", seconds[0], peer_seconds, "s", 100)
 
 
 def arxiv() -> None:

@@ -105,16 +105,10 @@ def saved(name: str, times: int, form: str = "tsv") -> Path:
 
 
 def _save_binary(path: Path, form: str, rows: list[list[str]]) -> None:
-    if form == "xlsx":
-        import pandas as pd
+    import pandas as pd
 
-        pd.DataFrame(rows, columns=["id", "label", "text"]).to_excel(path, index=False)
-    else:
-        from arro3.core import Array, DataType, Table
-        from arro3.io import write_parquet
-
-        columns = [Array(column, DataType.string()) for column in zip(*rows, strict=True)]
-        write_parquet(Table.from_arrays(columns, names=["id", "label", "text"]), path)
+    frame = pd.DataFrame(rows, columns=["id", "label", "text"])
+    (frame.to_excel if form == "xlsx" else frame.to_parquet)(path, index=False)
 
 
 def start() -> None:

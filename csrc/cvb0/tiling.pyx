@@ -5,7 +5,18 @@ import numpy as np
 from rng cimport next_below, stream_of
 from scalars cimport i32, i64, u16, u32, u64
 from table cimport LINE
-from tile cimport ENTRY_TOKENS, PLACE_BITS, RUN_TOKENS, SPARE_ENTRIES, Cut, Tile, begins_run, code_of, offer, place_in
+from tile cimport (
+    ENTRY_TOKENS,
+    PLACE_BITS,
+    RUN_TOKENS,
+    SPARE_ENTRIES,
+    Cut,
+    Tile,
+    begins_run,
+    code_of,
+    offer,
+    place_in,
+)
 
 cdef extern from *:
     i64 __sync_fetch_and_add(i64* counter, i64 amount) nogil
@@ -48,7 +59,7 @@ cdef class Filler:
         self.ranked_words, self.rank_of = ranked_words, rank_of
 
     def fill(self, i64[::1] description, i64[:, ::1] cuts):
-        """Sets one tile's cuts. Returns its codes, distances and heads, which its description now points to."""
+        """Sets one tile's cuts. Returns the arrays that its description now points to."""
         cdef Tile* tile = <Tile*>&description[0]
         cdef i64 place, document, tokens = 0, place_bits = int(tile.documents - 1).bit_length()
         for place in range(tile.documents):

@@ -66,6 +66,7 @@ cdef class Mixture:
     cdef i32[::1] run_starts
     cdef i32[::1] run_lengths
     cdef i32[::1] lane_of_column  # plus one; 0 for a closed column
+    cdef i64[::1] hits  # a word's counts that are in open columns
     cdef float[::1] lane_floor
     cdef float[::1] rows
     cdef float[::1] weights
@@ -82,7 +83,7 @@ cdef class Mixture:
         self.entry_of_word = np.zeros(table.dense_start.shape[0], np.int32)
         self.words, self.repeats = np.zeros(longest, np.int32), np.zeros(longest, np.float32)
         self.run_starts, self.run_lengths = np.zeros((2, widest), np.int32)
-        self.lane_of_column = np.zeros(table.width, np.int32)
+        self.lane_of_column, self.hits = np.zeros(table.width, np.int32), np.zeros(widest, np.int64)
         self.lane_floor, self.weights, self.pulls = np.zeros((3, widest), np.float32)
         rows = np.zeros(min(longest * widest, KEPT_FLOATS) + (LANES + 4) * widest, np.float32)
         self.rows = rows[-rows.ctypes.data % 64 // sizeof(float):]
@@ -102,6 +103,8 @@ cdef void take_words(Mixture self, const i32* words, i64 length) noexcept nogil:
         self.repeats[entry - 1] += 1
     for at in range(entries):
         self.entry_of_word[self.words[at]] = 0
+        prefetch(&self.table.dense_start[self.words[at]])
+        prefetch(&self.table.offsets[self.words[at]])
     for at in range(entries, padded(entries)):
         self.words[at], self.repeats[at] = self.words[0], 0
     self.entries = entries
@@ -137,7 +140,9 @@ cdef void finish_opening(Mixture self) noexcept nogil:
 cdef inline void look_up(Mixture self, i32 word, float* row) noexcept nogil:
     """p(word | lane) for every lane. It may scribble on one vector after the row."""
     cdef i64 run, at, half, length, entry = self.table.offsets[word], stop = self.table.offsets[word + 1]
-    cdef i32 column, lane
+    cdef i32 column
+    cdef i64* hits
+    cdef const i32* lane_of_column = &self.lane_of_column[0]
     cdef const float* source
     cdef const i32* columns
     if self.table.dense_start[word] >= 0:
@@ -153,10 +158,13 @@ cdef inline void look_up(Mixture self, i32 word, float* row) noexcept nogil:
         return
     columns = &self.table.columns[0]
     if stop - entry <= 16 * self.runs:
-        for at in range(entry, stop):
-            lane = self.lane_of_column[columns[at]]
-            if lane:
-                row[lane - 1] += self.table.counts[at] * self.table.scale[columns[at]]
+        hits, length = &self.hits[0], 0
+        for at in range(entry, stop):  # with no branch, which would be hard to foresee
+            hits[length] = at
+            length += lane_of_column[columns[at]] != 0
+        for run in range(length):
+            column = columns[hits[run]]
+            row[lane_of_column[column] - 1] += self.table.counts[hits[run]] * self.table.scale[column]
         return
     for run in range(self.runs):
         column, length = self.run_starts[run], stop - entry
@@ -172,11 +180,13 @@ cdef inline void look_up(Mixture self, i32 word, float* row) noexcept nogil:
 
 
 cdef inline void look_ahead(Mixture self, i32 word) noexcept nogil:
-    cdef i64 run, at, start = self.table.dense_start[word]
+    cdef i64 run, first, start = self.table.dense_start[word]
     if start >= 0:
         for run in range(self.runs):
-            for at in range(0, min(self.run_lengths[run], 128), 16):
-                prefetch(&self.table.dense[start + self.run_starts[run] + at])
+            first = start + self.run_starts[run]
+            prefetch(&self.table.dense[first])
+            prefetch(&self.table.dense[first + self.run_lengths[run] // 2])
+            prefetch(&self.table.dense[first + self.run_lengths[run] - 1])
     elif self.table.offsets[word] < self.table.offsets[word + 1]:
         prefetch(&self.table.columns[self.table.offsets[word]])
         prefetch(&self.table.counts[self.table.offsets[word]])

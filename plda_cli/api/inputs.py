@@ -100,6 +100,7 @@ class Given:
             documents = TokenLists(list(documents.columns or words), *tokens_of(documents.rows))
         reading["tokenizer"] = reading.get("tokenizer") or _tokenizer_for(documents.vocabulary)
         empty = corpus_of_texts([""] * len(self), labels, self.ids, self.columns, options=options, **reading)
+        empty = replace(empty, in_order=not isinstance(self.documents, CountMatrix))
         vocabulary, tokens, offsets = documents
         return replace(
             empty, vocabulary=vocabulary, words=tokens, word_offsets=offsets, texts=None, context=None

@@ -104,7 +104,7 @@ def command(
     check_paths([*model_paths, *inputs, modelled_labels, names_path], reading, output)
     style = table_format(style, output)
     modelled = read_labels(modelled_labels) if modelled_labels else None
-    models = list(map(read_model, model_paths))
+    models = [read_model(path, "answers") for path in model_paths]
     for path, model in zip(model_paths, models, strict=True):
         if differing := differences(models[0].tokenizer, model.tokenizer):
             raise PldaError(

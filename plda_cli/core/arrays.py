@@ -37,6 +37,12 @@ def take_rows(values: NDArray[Any], offsets: Int64s, rows: ArrayLike) -> tuple[N
     return values[spans(offsets[rows], lengths)], offsets_of(lengths)
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers, ascending. `np.unique` takes 5 ms to import masked arrays, and hashes slowly."""
+    ascending = np.sort(values, axis=None)
+    return ascending.compress(np.diff(ascending, prepend=ascending[:1] - 1) != 0)
+
+
 def ratio(above: NDArray[Any], below: NDArray[Any], otherwise: float = np.nan) -> Floats:
     """`above / below`, and `otherwise` where there is nothing below."""
     return np.asarray(np.divide(above, below, out=np.full(above.shape, otherwise), where=below > 0))

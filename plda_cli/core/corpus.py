@@ -69,6 +69,7 @@ class Corpus:
     context: Context | None = None  # only text that was read by the present rules has one
     reading: dict[str, Any] = field(default_factory=dict)  # how its columns were read, as JSON
     removed: tuple[str, ...] = ()  # from raw text that was read whole, as in "12 links"
+    in_order: bool = True  # False for a matrix of counts
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -173,7 +173,8 @@ def _topics(file: Sections, labels: list[str], words: int) -> Topics:
     file.require(isinstance(details, dict), "bad details")
     if phrases is not None:
         file.require(all_of(phrases, {dict}, len(alpha)), "bad phrases")
-        file.require(all(are_counts(list(own.values()), len(own)) for own in phrases), "bad phrases")
+        uses = [count for own in phrases for count in own.values()]
+        file.require(are_counts(uses, len(uses)), "bad phrases")
     if stability is not None:
         file.require(
             all_of(stability, {float}, len(alpha)) and all(0 <= each <= 1 for each in stability),

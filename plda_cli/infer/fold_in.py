@@ -105,7 +105,7 @@ class FoldIn:
         offsets = offsets_of(sizes)[groups.offsets]
         counts, priors = np.diff(offsets), np.repeat(groups.priors, sizes)
         theta, reported = np.empty((2, len(topics)))
-        for is_search in np.unique(searched).tolist():
+        for is_search in set(searched.tolist()):
             rows = searched == is_search
             entries = np.repeat(rows, counts)
             weights, used = foldin.fit(

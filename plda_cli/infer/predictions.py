@@ -3,9 +3,7 @@
 import numpy as np
 
 from plda_cli.core.arrays import Floats, row_of_each
-from plda_cli.core.errors import UsageError
 from plda_cli.core.model import Model
-from plda_cli.core.parameters import spelled
 from plda_cli.core.ranking import kept_entries, ranked_entries
 from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.answers import Answers
@@ -34,10 +32,6 @@ def predicted_labels(model: Model, scores: SparseRows, min_probability: float | 
     Left to itself it takes those above their cuts, and the first unless some training documents had no label.
     """
     if min_probability is not None:
-        if not has_probabilities(model):
-            raise UsageError(
-                f"{spelled('min_probability')} needs a model with a suggester; train this one again"
-            )
         return kept_entries(scores, scores.values >= min_probability)
     if model.suggester:
         return chosen_labels(scores, model.suggester.cuts[scores.columns], model.suggester.never_none)

@@ -95,7 +95,9 @@ class Shortlist:
             steps[cells] = np.rint(gains / STEP)
             word_weights[start:stop] = _informativeness(part, words, self._label_shares)
         scale = np.full(counts.width, STEP, np.float32)
-        return _Evidence(foldin.Table(counts.offsets, counts.columns, steps, scale, self._floor), word_weights)
+        return _Evidence(
+            foldin.Table(counts.offsets, counts.columns, steps, scale, self._floor), word_weights
+        )
 
     def _gains(self, counts: Int64s, word_tokens: Int64s, labels: Int32s) -> Floats:
         """log((1 - own) + own * p(word | label) / p(word)), less its floor, and more for a keyword."""

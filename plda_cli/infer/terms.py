@@ -44,7 +44,8 @@ class Terms:
     @classmethod
     def of(cls, corpus: Corpus, view: View) -> "Terms":
         keys = cache(partial(keys_of, corpus.vocabulary, view.stemmer, view.uses_runs))
-        terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets, view.in_order)
+        in_order = view.in_order and corpus.in_order
+        terms = cls(np.arange(len(corpus)), keys, corpus.words, corpus.word_offsets, in_order)
         if not (view.uses_context and (context := corpus.context)):
             return terms
         stop_keys = _stop_keys(tuple(context.vocabulary))
@@ -65,14 +66,6 @@ def shows_order(words: Int32s, word_offsets: Int64s) -> bool:
     """False for a matrix of counts, whose words ascend in every document."""
     falls = np.flatnonzero(np.diff(words[:CHECKED_TOKENS]) < 0) + 1
     return not np.isin(falls, word_offsets).all()
-
-
-def stemmer_for(tokenizer: dict[str, Any]) -> str | None:
-    """The text's language, if Snowball has it."""
-    import Stemmer
-
-    language = tokenizer.get("language") or "english"
-    return language if language in Stemmer.algorithms() else None
 
 
 def keys_of(words: list[str], stemmer: str | None, with_runs: bool = False) -> Keys:

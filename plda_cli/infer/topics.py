@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Floats, Int64s, offsets_of, row_of_each, spans
+from plda_cli.core.arrays import Bools, Floats, Int64s, distinct, offsets_of, row_of_each, spans
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.errors import UsageError
 from plda_cli.core.model import COUNT_UNIT, Model
@@ -211,7 +211,7 @@ def top_documents(inference: "Inference", batches: Iterable[Corpus], top: int) -
     kept: dict[int, tuple[str, float, str]] = {}
     for part, weights, scores in inference.map(scores_of, batches):
         tops.add(first, scores)
-        rows = np.unique(tops.rows)
+        rows = distinct(tops.rows)
         kept = {row: kept[row] for row in rows[rows < first].tolist()}
         for row in (rows[rows >= first] - first).tolist():
             at = part.rows.start + row

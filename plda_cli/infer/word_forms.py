@@ -2,17 +2,13 @@
 
 from typing import Any
 
-import Stemmer
-
-from plda_cli.text.stem import stems_of
+from plda_cli.text.stem import stemmer_for, stems_of
 
 
 def roots_of(words: list[str], tokenizer: dict[str, Any]) -> list[str]:
     """Forms of a word get the same root, where Snowball knows the language (English if unset)."""
-    language = tokenizer.get("language") or "english"
+    language = stemmer_for(tokenizer)
     words = [word.lower().replace("-", "") for word in words]  # pre-training is pretraining
-    if language not in Stemmer.algorithms():
-        return words
     stems = stems_of(words, language)
     if language != "english":
         return stems

@@ -8,7 +8,7 @@ from plda_cli.infer.topics import opening_of
 from plda_cli.report.survey import Survey
 
 SHOWN = 40
-LEAST_SIMILARITY = 0.15  # below it, related labels far outnumber synonyms
+LEAST_SIMILARITY = 0.25  # below it, related labels far outnumber synonyms
 
 
 class ShownDoubt(NamedTuple):

@@ -1,5 +1,7 @@
 """Snowball's stemmers."""
 
+from typing import Any
+
 from plda_cli.core.errors import UsageError
 from plda_cli.core.parameters import spelled
 
@@ -16,3 +18,11 @@ def stems_of(words: list[str], language: str | None) -> list[str]:
         )
     stems = Stemmer.Stemmer(language, 0).stemWords(words)
     return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
+def stemmer_for(tokenizer: dict[str, Any]) -> str | None:
+    """The text's language (English if unset), if Snowball has it."""
+    import Stemmer
+
+    language = tokenizer.get("language") or "english"
+    return language if language in Stemmer.algorithms() else None

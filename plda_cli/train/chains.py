@@ -57,7 +57,9 @@ def fit_topics(
     if chains and problem.origin is None:  # an update keeps its own topics, and only learns their stability
         start = consensus(chains, word_counts)
     if problem is not sampler.problem or start is not problem.origin:
-        sampler = sampler_for(replace(problem, origin=start, origin_is_sampled=problem.origin is None), threads)
+        sampler = sampler_for(
+            replace(problem, origin=start, origin_is_sampled=problem.origin is None), threads
+        )
     polishes = start is not None and settings.method == "cvb0" and settings.num_iterations is None
     run = stages.last(sampler, lambda run: polishes and _is_polished(run.curve))
     topics, *voters = sampler.results()

@@ -254,3 +254,10 @@ def test_refusals_speak_of_what_python_has():
     for method in model.infer, model.report:
         with pytest.raises(ValueError, match=r"columns=\{'year'"):
             method(TEXTS, group_by="year")
+
+
+def test_the_order_of_a_matrixs_columns_does_not_move_suggestions():
+    model = PLDA().fit(TEXTS, ["sea", "sea", "food", "food"] * 5)
+    counts = pd.DataFrame({"salt": [1], "boats": [1], "bread": [1], "flour": [1]})
+    backwards = counts[counts.columns[::-1]]
+    assert model.predict_proba(counts) == pytest.approx(model.predict_proba(backwards), abs=1e-5)

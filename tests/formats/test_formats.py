@@ -137,16 +137,10 @@ def test_other_kinds_of_workbook(name):
     assert read_corpus([path], ReadOptions(keep_column="day")).columns["day"][0] == "2020-03-01"
 
 
-@pytest.mark.parametrize(
-    ("module", "start", "package"),
-    [("pyarrow", b"PAR1\x15", "pyarrow"), ("python_calamine", b"PK\x03\x04", "python-calamine")],
-)
-def test_a_missing_extra_is_named(read, monkeypatch, module, start, package):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(PldaError, match=f"extra: pip install {package}$"):
-        read(start)
-    with pytest.raises(PldaError, match="Word file"):
-        read(zipped("word/document.xml"), "a.docx")
+def test_a_missing_extra_is_named(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(PldaError, match=r"extra: pip install pyarrow$"):
+        read(b"PAR1\x15")
 
 
 def test_sheets(read):

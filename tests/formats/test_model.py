@@ -153,7 +153,9 @@ def test_a_use_gets_the_parts_that_it_needs(chunk, monkeypatch):
         whole, answering, showing = (read_model(FIXTURES / name, use) for use in ("any", "answers", "topics"))
         needed = whole.label_words if answers_by_counts else None
         assert plain(answering) == plain(dataclasses.replace(whole, label_words=needed))
-        assert plain(showing) == plain(dataclasses.replace(whole, label_words=None, suggester=None, trained=None))
+        assert plain(showing) == plain(
+            dataclasses.replace(whole, label_words=None, suggester=None, trained=None)
+        )
 
 
 @pytest.mark.parametrize("use", ["answers", "topics"])

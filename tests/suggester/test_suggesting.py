@@ -16,6 +16,7 @@ from plda_cli.formats.model import read_model, write_model
 from plda_cli.infer.agreement import score_ranking
 from plda_cli.infer.factory import answers_for, matcher_for
 from plda_cli.infer.predictions import predicted_labels
+from plda_cli.infer.question import Question
 from plda_cli.train.fit import train
 from plda_cli.train.settings import Settings
 from plda_cli.train.suggester import sample, weights
@@ -156,7 +157,7 @@ def test_predicted_sets(model):
     assert np.array_equal(predicted_labels(model, found).dense() > 0, expected)
     assert np.array_equal(predicted_labels(model, found, 0.9).dense() > 0, dense >= 0.9)
     with pytest.raises(PldaError, match="suggester"):
-        predicted_labels(replace(model, suggester=None), found, 0.9)
+        Question(predict=True, min_probability=0.9).settled(replace(model, suggester=None))
 
 
 def test_a_training_document_can_be_answered_as_if_it_were_new(model):

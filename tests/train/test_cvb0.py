@@ -233,12 +233,16 @@ def test_a_sample_does_not_leave_the_labels_words_with_the_latent_class():
     topics = Topics(sampler.layout, SparseRows.from_dense(counts), sampler.alpha, sampler.beta)
     sampler._start_from(topics, is_sampled=True, held_sweeps=0)
     by_group = sampler.topic_counts.reshape(3, 3).sum(1) / sampler.scale
-    assert by_group == pytest.approx([*sampler.problem.label_words.column_sums(), len(corpus.words)], rel=1e-3)
+    assert by_group == pytest.approx(
+        [*sampler.problem.label_words.column_sums(), len(corpus.words)], rel=1e-3
+    )
 
 
 def test_one_documents_repeats_of_a_word_hardly_vouch_for_each_other():
     def likelihood(rows):
-        return train(corpus_of(rows), replace(FIXED, kind="lda", num_topics=1, num_iterations=3)).model.curve[-1]
+        return train(corpus_of(rows), replace(FIXED, kind="lda", num_topics=1, num_iterations=3)).model.curve[
+            -1
+        ]
 
     together = likelihood(("", [f"w{row}"] * 4) for row in range(100))
     apart = likelihood(("", [f"w{(row + step) % 100}" for step in range(4)]) for row in range(100))

@@ -4,10 +4,10 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any, BinaryIO
 
 from plda_cli.core.errors import PldaError
-from plda_cli.formats.raw.extras import require_extra
 from plda_cli.formats.raw.table import Columns, Row, Table
 from plda_cli.formats.raw.values import Name, tidy_values
 
@@ -16,7 +16,8 @@ _ROWS_AT_ONCE, _BUFFER = 1024, 1 << 20
 
 def parquet_table(stream: BinaryIO, source: str) -> Table:
     """A pipe's content is held whole, since the index comes last."""
-    require_extra("parquet", "pyarrow", source)
+    if not find_spec("pyarrow"):
+        raise PldaError("reading it needs the `parquet` extra: pip install pyarrow", source)
     from pyarrow.parquet import ParquetFile
 
     stream = stream if stream.seekable() else io.BytesIO(stream.read())

@@ -4,12 +4,12 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from plda_cli.core.errors import PldaError
 from plda_cli.core.parameters import spelled
 from plda_cli.formats.options import ReadOptions
-from plda_cli.formats.raw.extras import require_extra
 from plda_cli.formats.raw.grids import grid_table, sample, usual_width
 from plda_cli.formats.raw.headers import SAMPLE_ROWS, find_header
 from plda_cli.formats.raw.merged_cells import Range, merged_ranges
@@ -19,9 +19,6 @@ from plda_cli.formats.raw.values import string
 from plda_cli.formats.records import Notes, advised, listed, shown
 from plda_cli.formats.signatures import BY_SUFFIX, WORKBOOK_SUFFIXES, binary_problem
 from plda_cli.formats.streams import format_suffix
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 
 def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: Notes) -> Iterator[Table]:
@@ -44,14 +41,11 @@ def workbook_tables(content: bytes, source: str, options: ReadOptions, notes: No
 
 def _opened(
     content: bytes, source: str, options: ReadOptions
-) -> tuple[list["CalamineSheet"], dict[str, list[Range]], bool]:
+) -> tuple[list[CalamineSheet], dict[str, list[Range]], bool]:
     """The sheets that are named or visible, their merged cells, and whether the workbook has several."""
     suffix = format_suffix(source)
     if suffix in BY_SUFFIX and suffix not in WORKBOOK_SUFFIXES:
         raise PldaError(BY_SUFFIX[suffix], source)
-    require_extra("workbooks", "python_calamine", source)
-    from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in options.sheet:
@@ -76,7 +70,7 @@ def _opened(
     return sheets, ranges, len(book.sheet_names) > 1
 
 
-def _has_text(sheet: "CalamineSheet", options: ReadOptions) -> bool:
+def _has_text(sheet: CalamineSheet, options: ReadOptions) -> bool:
     try:
         table = _table(sheet, "", options, Notes(), {})
         rows = list(islice(table.rows, SAMPLE_ROWS))
@@ -86,7 +80,7 @@ def _has_text(sheet: "CalamineSheet", options: ReadOptions) -> bool:
     return bool(rows)
 
 
-def _merged(sheet: "CalamineSheet", ranges: list[Range]) -> dict[int, list[int]]:
+def _merged(sheet: CalamineSheet, ranges: list[Range]) -> dict[int, list[int]]:
     """For each row, the columns in which its cell is merged with the one above."""
     merged: dict[int, list[int]] = {}
     for (top, left), (bottom, _) in ranges:
@@ -95,7 +89,7 @@ def _merged(sheet: "CalamineSheet", ranges: list[Range]) -> dict[int, list[int]]
     return merged
 
 
-def _rows(sheet: "CalamineSheet", merged: dict[int, list[int]]) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, merged: dict[int, list[int]]) -> Iterator[Row]:
     above: list[str] = []
     for number, values in enumerate(sheet.iter_rows()):
         cells = [value if type(value) is str else string(value) for value in values]
@@ -106,7 +100,7 @@ def _rows(sheet: "CalamineSheet", merged: dict[int, list[int]]) -> Iterator[Row]
 
 
 def _table(
-    sheet: "CalamineSheet", source: str, options: ReadOptions, notes: Notes, merged: dict[int, list[int]]
+    sheet: CalamineSheet, source: str, options: ReadOptions, notes: Notes, merged: dict[int, list[int]]
 ) -> Table:
     rows = _rows(sheet, merged)
     head = list(islice(rows, 20 * SAMPLE_ROWS))

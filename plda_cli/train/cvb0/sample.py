@@ -8,6 +8,7 @@ from plda_cli.core.arrays import Bools, Floats, ratio, row_of_each, take_rows
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.model import COUNT_UNIT, Topics
 from plda_cli.text.vocabulary import frequencies
+from plda_cli.train.lots import even_lots
 from plda_cli.train.problem import Problem, count_label_words
 
 # With fewer tokens, topics fit the sample's accidents, and the whole corpus cannot undo them.
@@ -19,7 +20,6 @@ FEWEST_TOKENS = 2**21  # a smaller corpus is fitted whole in about a second
 DOUBT = 2  # tokens of each word in each group
 USUAL_WORK, MOST_WORK = 10, 40  # that a sample gets, in sweeps of the whole
 SMALLEST_SWEEP = 1 / 5  # a smaller sample's sweeps count as this much, since it has converged by then
-GOLDEN = 0x9E3779B9  # multiples of it, modulo 2**32, are spread evenly over any run of documents
 
 
 def sampled_documents(problem: Problem) -> Bools | None:
@@ -32,7 +32,7 @@ def sampled_documents(problem: Problem) -> Bools | None:
     wanted[-1] *= LATENT_NEED
     parts = np.maximum(wanted / np.maximum(group_tokens, 1), SMALLEST_PART)
     numbers = problem.first_document + np.arange(len(corpus)) + problem.settings.random_seed % 2**20 * 977
-    draws = numbers % 2**31 * GOLDEN % 2**32 / 2**32
+    draws = even_lots(numbers)
     chosen: Bools = draws < parts[-1]
     documents = row_of_each(corpus.label_offsets)
     chosen[documents[draws[documents] < parts[corpus.labels]]] = True

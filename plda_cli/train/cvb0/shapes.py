@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plda_cli.core.arrays import Bools, Int64s
+from plda_cli.core.arrays import Bools, Int64s, distinct
 from plda_cli.core.layout import Layout
 from plda_cli.train.problem import Problem
 from plda_cli.train.table import LINE, MAX_WORD_LINES, lines_for
@@ -62,7 +62,7 @@ def shapes_of(problem: Problem, layout: Layout, scale: int) -> Shapes:
 
 def _usual(lines: Int64s) -> Int64s:
     """Rounds up to 1, 2, 3, 4, 6, 8, 12 and so on, so that many documents can share a tile."""
-    usual = np.unique(np.outer(2 ** np.arange(24), [1, 3]))
+    usual = distinct(np.outer(2 ** np.arange(24), [1, 3]))
     rounded: Int64s = usual[np.searchsorted(usual, lines)]
     return rounded
 
@@ -74,7 +74,9 @@ def stored_words(problem: Problem, shapes: Shapes) -> Bools:
     """
     documents = problem.frequencies.documents
     lines = int(problem.cluster.sum(np.array([shapes.lines @ problem.frequencies.distinct_words]))[0])
-    entries = max(STORED_BYTES, SAMPLE_BYTES * problem.whole_tokens) * int(documents.sum()) // (2 * LINE * lines)
+    entries = (
+        max(STORED_BYTES, SAMPLE_BYTES * problem.whole_tokens) * int(documents.sum()) // (2 * LINE * lines)
+    )
     ascending = np.sort(documents)
     fitting = np.searchsorted(np.cumsum(ascending), entries, "right")
     return np.ones(len(documents), bool) if fitting == len(documents) else documents < ascending[fitting]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from plda_cli._kernels import tiling
-from plda_cli.core.arrays import Bools, Int32s, Int64s, offsets_of
+from plda_cli.core.arrays import Bools, Int32s, Int64s, distinct, offsets_of
 from plda_cli.core.layout import Layout
 from plda_cli.core.sparse import SparseRows
 from plda_cli.train.cvb0.shapes import shapes_of, stored_words
@@ -127,7 +127,7 @@ class Tiles:
         work = offsets_of(self._problem.frequencies.documents[ranked_words])
         first_stored = np.count_nonzero(~self.stored_words)
         even = np.searchsorted(work, work[-1] * np.arange(groups) // groups)
-        first_ranks: Int64s = np.unique([*even, first_stored, len(ranked_words)])
+        first_ranks: Int64s = distinct(np.append(even, [first_stored, len(ranked_words)]))
         self.groups = len(first_ranks) - 1
         self.first_stored_group = int(np.searchsorted(first_ranks, first_stored))
         return first_ranks

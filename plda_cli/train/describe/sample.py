@@ -13,13 +13,13 @@ from plda_cli.core.model import Model
 from plda_cli.core.names import numbered, numbers_of
 from plda_cli.infer.matching import Documents, without_unknown
 from plda_cli.text.stem import stems_of
+from plda_cli.train.lots import even_lots
 from plda_cli.train.problem import Problem
 
 # The sample's tokens: a share of the corpus, so that it costs little beside training, but enough for a few
 # thousand in each of a hundred topics, and no more than a thousand topics need.
 SHARE, FEWEST_TOKENS, MOST_TOKENS = 0.2, 400_000, 3_000_000
 LONGEST = 20_000  # tokens of one document, so that a few books cannot fill the sample
-GOLDEN = 0.6180339887498949  # its multiples spread evenly over [0, 1), whatever the period of the labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def _chosen_rows(model: Model, problem: Problem) -> Int64s:
     smallest, labelled = np.full(len(corpus), topic_size[-1]), corpus.label_counts > 0
     of_labels = np.minimum.reduceat(topic_size[corpus.labels], corpus.label_offsets[:-1][labelled])
     smallest[labelled] = np.minimum(of_labels, topic_size[-1])
-    draws = (problem.first_document + 1 + worded) * GOLDEN % 1
+    draws = even_lots(problem.first_document + 1 + worded)
     # The top bits of a float rise with it. They make bins whose tokens can be summed over the ranks.
     bins = (draws * (smallest[worded] + 1)).astype(np.float32).view(np.int32) >> 18
     lengths = np.minimum(corpus.lengths[worded], LONGEST)

@@ -6,7 +6,7 @@ from plda_cli._kernels import combiner
 from plda_cli.core.arrays import Int32s
 from plda_cli.core.suggester import Combiner
 from plda_cli.infer.suggestions import LENGTH, Singles
-from plda_cli.train.suggester.sample import even_lots
+from plda_cli.train.lots import even_lots
 
 # The direct weights that few documents fall back on, signal by signal: trust the score, and then the rest.
 USUAL_WEIGHTS = (0.0, 2.0, 1.0, -0.5, 0.5, 0.5, 0.0, 0.0, 0.5, 0.5, 0.2, 0.2)

@@ -8,7 +8,8 @@ from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
 from plda_cli.core.suggester import Features, View
 from plda_cli.formats.documents import corpus_of_texts
-from plda_cli.infer.terms import Described, keys_of, shows_order, stemmer_for
+from plda_cli.infer.terms import Described, keys_of, shows_order
+from plda_cli.text.stem import stemmer_for
 from plda_cli.text.tokenize import Tokenizer
 
 LEAST_DOCUMENTS = (2, 2, 3, 1)  # for a stem, a part, a pair and a stop word

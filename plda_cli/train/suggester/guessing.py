@@ -11,7 +11,7 @@ from plda_cli.core.suggester import Weights
 from plda_cli.infer.agreement import label_sets
 from plda_cli.infer.predictions import chosen_labels
 from plda_cli.infer.suggestions import SCORE, by_label, combined
-from plda_cli.train.suggester.sample import even_lots
+from plda_cli.train.lots import even_lots
 from plda_cli.train.suggester.study import Study, Verdict
 from plda_cli.train.suggester.weights import Lesson
 

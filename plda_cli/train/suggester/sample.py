@@ -14,6 +14,7 @@ from plda_cli.core.sparse import SparseRows
 from plda_cli.infer.agreement import label_sets
 from plda_cli.infer.terms import Described, Terms
 from plda_cli.train.labels import label_documents
+from plda_cli.train.lots import even_lots
 from plda_cli.train.twins import dealt_into_folds, twin_keys
 
 MOST_TOKENS = 12_000_000  # keeps the fit under 1 GiB; the gain from more is a fraction of a point
@@ -42,11 +43,6 @@ def first_number(corpus: Corpus, cluster: Cluster) -> int:
 
 def joined_offsets(parts: Sequence[Int64s]) -> Int64s:
     return offsets_of(np.concatenate(list(map(np.diff, parts))))
-
-
-def even_lots(numbers: Int64s) -> Floats:
-    """Multiples of the golden ratio fall evenly in [0, 1), whatever pattern the documents' order has."""
-    return np.asarray(numbers * 0.6180339887498949 % 1)
 
 
 def rarest(labels: SparseRows, counts: Int64s) -> Int64s:

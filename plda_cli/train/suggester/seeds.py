@@ -11,11 +11,11 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.log import counted, log
 from plda_cli.core.names import numbered, numbers_of
 from plda_cli.core.parameters import spelled
-from plda_cli.infer.terms import stemmer_for
 from plda_cli.text.labels import LabelSpellings
-from plda_cli.text.stem import stems_of
+from plda_cli.text.stem import stemmer_for, stems_of
+from plda_cli.train.lots import even_lots
 from plda_cli.train.suggester.features import tokenised
-from plda_cli.train.suggester.sample import even_lots, first_number
+from plda_cli.train.suggester.sample import first_number
 
 HIDDEN = 0.5  # the share of documents in which the suggester does not see the seeds
 SECOND_FROM = 0.75  # of the first label's seed tokens in the document; a stray word makes no label
