@@ -12,7 +12,7 @@ PNG_SCALE = 4  # over 300 dots per inch in a paper's column
 def require_extra(style: str | None = None) -> None:
     """For the page, and for charts in this format."""
     if not all(map(find_spec, ["jinja2", *["vl_convert"] * (style == "png")])):
-        raise PldaError("the report needs its libraries: pip install 'plda-cli[report]'")
+        raise PldaError("the report needs the `report` extra: pip install jinja2 vl-convert-python")
 
 
 def file_of(picture: Picture, style: str) -> bytes:

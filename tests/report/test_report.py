@@ -321,7 +321,7 @@ def test_failures_name_the_cure_and_keep_the_old_page(sample_model, tmp_path, mo
     (tmp_path / "map.svg").mkdir()
     assert "map.svg" in run(*options, "-i", TEST, "--output-charts", tmp_path, status=1).stderr
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    assert run(*options, "-i", TEST, status=1).stderr.endswith("pip install 'plda-cli[report]'\n")
+    assert run(*options, "-i", TEST, status=1).stderr.endswith("pip install jinja2 vl-convert-python\n")
     assert page.read_text() == "old"
 
 
