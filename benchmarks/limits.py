@@ -16,7 +16,6 @@ from plda_cli.train.settings import Settings
 def started(corpus: Corpus):
     settings = Settings(method="cvb0", topics_per_label=8, latent_topics=8, suggester=False)
     sampler = begin(corpus, settings, threads=1)[1]
-    sampler.samples = False
     sampler.start()
     return sampler
 

@@ -64,8 +64,8 @@ def words_of_groups(
             for at in range(document_offsets[group], document_offsets[group + 1]):
                 document = documents[at]
                 token = offsets[documents[min(at + 2, documents.shape[0] - 1)]]
-                for word in range(0, 128, 16):
-                    __builtin_prefetch(&words[0] + token + word)
+                for word in range(token, min(token + 128, words.shape[0]), 16):
+                    __builtin_prefetch(&words[word])
                 for token in range(offsets[document], offsets[document + 1]):
                     word = words[token]
                     seen[found] = <i32>word

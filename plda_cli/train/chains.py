@@ -1,4 +1,4 @@
-"""All the fits behind one model: perhaps a search for sizes on its own, any chains, and the last fit.
+"""All the fits behind one model: perhaps a search for sizes or a fit to a sample, any chains, and the last fit.
 
 docs/method/stability.md explains the chains. Every fit but the last is by CVB0, whatever the method.
 """
@@ -16,7 +16,7 @@ from plda_cli.core.ranking import kept_entries
 from plda_cli.core.threads import Threads
 from plda_cli.train.consensus import consensus, stability
 from plda_cli.train.cvb0.engine import Cvb0
-from plda_cli.train.cvb0.sample import sample_of, sampled_documents
+from plda_cli.train.cvb0.sample import sample_of, sampled_documents, sweeps_for
 from plda_cli.train.cvb0.settling import has_caught_up
 from plda_cli.train.loop import Run, Watch
 from plda_cli.train.memory import require_memory
@@ -53,6 +53,8 @@ def fit_topics(
     if start is None and (searched := _searched(problem, needs_sizes, workers, stages)):
         problem = replace(problem, layout=searched.layout)
         start = None if settings.cvb0_start else searched
+    elif start is None and settings.method == "cvb0" and not runs_chains:
+        start = _sampled(problem, workers, stages)
     chains = [_chain(problem, number, workers, stages) for number in range(settings.chains * runs_chains)]
     if chains and problem.origin is None:  # an update keeps its own topics, and only learns their stability
         start = consensus(chains, word_counts)
@@ -61,7 +63,8 @@ def fit_topics(
             replace(problem, origin=start, origin_is_sampled=problem.origin is None), threads
         )
     polishes = start is not None and settings.method == "cvb0" and settings.num_iterations is None
-    run = stages.last(sampler, lambda run: polishes and _is_polished(run.curve))
+    is_polished = _is_polished if chains or problem.origin is not None else has_caught_up
+    run = stages.last(sampler, lambda run: polishes and is_polished(run.curve))
     topics, *voters = sampler.results()
     if chains or voters:
         topics = replace(topics, stability=stability(topics, chains or voters, word_counts))
@@ -104,6 +107,25 @@ def _searched(problem: Problem, is_needed: bool, threads: int, stages: Stages) -
         searching.engine.current_topics if settings.chains == 1 else lambda: _outline(searching.engine),
         lambda run: search.done and len(run.curve) >= search.reviewed + more,
     )
+
+
+def _sampled(problem: Problem, threads: int, stages: Stages) -> Topics | None:
+    """The topics of a large corpus's sample, where there is no search. Its alpha would hold the whole back."""
+    can = problem.settings.abilities
+    if can.classifies or can.grows or (chosen := sampled_documents(problem)) is None:
+        return None
+    if finished := stages.finished():
+        return finished
+    sample = sample_of(problem, chosen)
+    settings = replace(problem.settings, num_iterations=sweeps_for(sample))
+    engine = Cvb0(replace(sample, settings=settings, threads=Threads(threads)))
+    first_alpha = engine.alpha
+
+    def result() -> Topics:
+        engine.counts.end_sweeps()
+        return replace(engine.current_topics(), alpha=first_alpha, beta=engine.beta)
+
+    return stages.early(engine, result)
 
 
 def _chain(problem: Problem, number: int, threads: int, stages: Stages) -> Topics:

@@ -231,7 +231,7 @@ def test_a_sample_does_not_leave_the_labels_words_with_the_latent_class():
     counts = np.random.default_rng(0).integers(1000, 9000, (len(corpus.vocabulary), 9))
     counts[:, 6:] *= 1000
     topics = Topics(sampler.layout, SparseRows.from_dense(counts), sampler.alpha, sampler.beta)
-    sampler._start_from(topics, is_sampled=True, held_sweeps=0)
+    sampler._spread(topics.counts, topics.tokens > 0, sample.doubts_about(topics), 1)
     by_group = sampler.topic_counts.reshape(3, 3).sum(1) / sampler.scale
     assert by_group == pytest.approx(
         [*sampler.problem.label_words.column_sums(), len(corpus.words)], rel=1e-3

@@ -5,6 +5,4 @@ from plda_cli.train.problem import Problem
 
 
 def make_sampler(problem: Problem, method: str) -> Cvb0:
-    engine = Cvb0(problem)
-    engine.samples = True
-    return engine
+    return Cvb0(problem)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,16 +11,14 @@ from plda_cli.core.errors import PldaError
 from plda_cli.core.layout import Layout
 from plda_cli.core.model import Topics
 from plda_cli.core.sparse import SparseRows
-from plda_cli.core.threads import Threads
 from plda_cli.train import priors
 from plda_cli.train.assignments import checked_topics, counts_of
 from plda_cli.train.cvb0.counts import Counts
-from plda_cli.train.cvb0.sample import doubts_about, sample_of, sampled_documents, sweeps_for
-from plda_cli.train.cvb0.settling import SWING_WINDOW, has_caught_up, has_converged, is_swinging
+from plda_cli.train.cvb0.sample import doubts_about
+from plda_cli.train.cvb0.settling import SWING_WINDOW, has_converged, is_swinging
 from plda_cli.train.cvb0.shapes import scale_of
 from plda_cli.train.cvb0.tiles import Tiles
 from plda_cli.train.engine import Engine, Relayout
-from plda_cli.train.loop import Run, run_sweeps
 from plda_cli.train.problem import Problem
 from plda_cli.train.sampler import State, saved_like
 from plda_cli.train.table import carry_words, counts_above, model_counts, over_words, word_histogram
@@ -50,7 +47,6 @@ EVERYONE, NO_ONE = (1, 0), (1, 1)  # who scouts: the documents whose number, div
 class Cvb0(Engine):
     refit_interval = 5
     hurries = True  # whether sweeps have momentum
-    samples = False  # whether a large corpus starts from the topics of a sample
 
     counts: Counts
 
@@ -91,37 +87,18 @@ class Cvb0(Engine):
         self._recent = np.zeros(SWING_WINDOW)  # likelihoods
         self._damped = False
 
-    @cached_property
-    def _sample(self) -> Bools | None:
-        return sampled_documents(self.problem) if self.samples and self.problem.origin is None else None
-
     def start_from_seed(self) -> None:
         """A label's topics begin alike, from its plain word counts; random document counts part them."""
-        if self._sample is not None:
-            self._start_from(self._topics_of_sample(self._sample), is_sampled=True, held_sweeps=1)
-            return
         topics, words = self.layout.num_topics, self.problem.vocabulary_size
         self._spread(SparseRows.empty(words, topics), np.zeros(topics, bool), None, START_TOKENS)
         self.update(self.beta, EVERYONE)
 
-    def _topics_of_sample(self, chosen: Bools) -> Topics:
-        problem, sample = self.problem, sample_of(self.problem, chosen)
-        engine = Cvb0(replace(sample, threads=Threads(problem.threads.count)))
-        engine.alpha, engine.beta = self.alpha, self.beta
-        engine.start()
-        run_sweeps(engine, Run(last=sweeps_for(sample)))
-        self.beta = engine.beta
-        engine.counts.end_sweeps()
-        return engine.current_topics()
-
     def start_from_topics(self, topics: Topics) -> None:
-        self._start_from(topics, self.problem.origin_is_sampled, HELD_SWEEPS)
-
-    def _start_from(self, topics: Topics, is_sampled: bool, held_sweeps: int) -> None:
         """Topics with no counts begin as from the seed, while the documents fit the others."""
+        is_sampled = self.problem.origin_is_sampled
         self._spread(topics.counts, topics.tokens > 0, doubts_about(topics) if is_sampled else None, 1)
         self.counts.publish(0)
-        for turn in range(held_sweeps * (1 + self.tiles.has_lists)):
+        for turn in range((1 if is_sampled else HELD_SWEEPS) * (1 + self.tiles.has_lists)):
             if turn:
                 self.counts.forget()
             self.counts.sweep(self.alpha, HELD_SMOOTHING * self.beta, 0, False, EVERYONE)
@@ -167,13 +144,11 @@ class Cvb0(Engine):
 
     def opening_sweeps(self, last: int | None) -> int:
         """No prior is fitted until the topics have parted."""
-        if self.problem.origin is not None or self._sample is not None:
+        if self.problem.origin is not None:
             return 0
         return OPENING_SWEEPS if last is None else min(OPENING_SWEEPS, last * 4 // 5)
 
     def sweeps_left(self, curve: list[float]) -> int | None:
-        if self._sample is not None:
-            return 0 if has_caught_up(curve) else None
         return 0 if has_converged(curve[self.opening_sweeps(None) :]) else None
 
     def refit_alpha(self) -> None:

@@ -28,7 +28,7 @@ class SizedPlda(Searching[Cvb0]):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.only_tidies = self.engine.samples = self.search.done
+        self.only_tidies = self.search.done
 
     def start(self) -> None:
         """The search has its own priors even if others are given, so that sizes depend on the text alone."""
