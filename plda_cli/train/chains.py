@@ -1,4 +1,4 @@
-"""All the fits behind one model: perhaps a search for sizes or a fit to a sample, any chains, and the last fit.
+"""All the fits behind one model: perhaps a search for sizes or a sample, any chains, and the last fit.
 
 docs/method/stability.md explains the chains. Every fit but the last is by CVB0, whatever the method.
 """
@@ -110,7 +110,7 @@ def _searched(problem: Problem, is_needed: bool, threads: int, stages: Stages) -
 
 
 def _sampled(problem: Problem, threads: int, stages: Stages) -> Topics | None:
-    """The topics of a large corpus's sample, where there is no search. Its alpha would hold the whole back."""
+    """The topics of a large corpus's sample, without its alpha, which would hold the whole back."""
     can = problem.settings.abilities
     if can.classifies or can.grows or (chosen := sampled_documents(problem)) is None:
         return None

@@ -7,6 +7,7 @@ import pytest
 from plda_cli.core.errors import PldaError
 from plda_cli.train import checkpoint as checkpoints
 from plda_cli.train.checkpoint import Checkpoint
+from plda_cli.train.cvb0 import sample
 from plda_cli.train.fit import train
 from plda_cli.train.settings import METHODS, Settings
 from tests.support import corpus_of
@@ -14,11 +15,11 @@ from tests.support import corpus_of
 CORPUS = corpus_of([("ab"[n % 2], [f"w{n % 2}{n * k % 7}" for k in range(12)]) for n in range(30)])
 
 
-def stop_early(path, settings, match="the same command resumes"):
+def stop_early(path, settings, match="the same command resumes", sweeps=2):
     checkpoint = Checkpoint(str(path))
 
     def watch(run):
-        checkpoint.stop_requested = len(run.curve) == 2
+        checkpoint.stop_requested = len(run.curve) == sweeps
 
     with pytest.raises(PldaError, match=match):
         train(CORPUS, settings, checkpoint=checkpoint, watch=watch)
@@ -72,3 +73,17 @@ def test_a_failed_save_ends_no_run(tmp_path, monkeypatch, caplog):
     assert trained.model.curve == train(CORPUS, settings).model.curve
     assert caplog.text.count("No space left on device") == 1
     stop_early(tmp_path / "other", settings, match="could not be saved")
+
+
+@pytest.mark.parametrize("sweeps", [3, 22], ids=["in the sample", "after it"])
+def test_a_run_that_starts_from_a_sample_resumes_from_either_fit(tmp_path, monkeypatch, sweeps):
+    monkeypatch.setattr(sample, "FEWEST_TOKENS", 0)
+    monkeypatch.setattr(sample, "TOKENS_PER_TOPIC", 20)
+    path, settings, watched = tmp_path / "state", Settings("lda", num_topics=2, num_iterations=4), []
+    whole = train(CORPUS, settings, watch=watched.append).model
+    assert len(whole.curve) == 4
+    assert 3 < len(watched) - 4 < 22 < len(watched)
+    stop_early(path, settings, sweeps=sweeps)
+    resumed = train(CORPUS, settings, checkpoint=Checkpoint(str(path))).model
+    assert resumed.curve == whole.curve
+    assert np.array_equal(resumed.topics.counts.dense(), whole.topics.counts.dense())
