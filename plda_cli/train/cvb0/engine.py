@@ -39,8 +39,8 @@ HELD_SMOOTHING = 10  # times beta, so that words can enter topics that were give
 SCOUT_INTERVAL = 8  # sweeps; scouting then takes a fraction of the time, and more often finds no better lists
 SOFTENING, SOFTEST_BETA = 50, 1.0  # times beta, and at most; it lowers perplexity by 1 to 2%
 # Counts are dropped up to the least of these: tokens, a part of the corpus's, and a part of their topic's.
-# That leaves a large model a fifth of its counts; on a small corpus it would cost 1% of perplexity.
-MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.25, 1e-8, 1e-4
+# That leaves a large model a quarter of its counts; on a small corpus it would cost 1% of perplexity.
+MOST_NEGLIGIBLE, NEGLIGIBLE_OF_CORPUS, NEGLIGIBLE_OF_TOPIC = 0.2, 1e-8, 1e-4
 EVERYONE, NO_ONE = (1, 0), (1, 1)  # who scouts: the documents whose number, divided by one, leaves this
 
 
