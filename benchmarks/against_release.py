@@ -95,8 +95,8 @@ def answers() -> None:
     documents.write_text("".join(next(blocks_of_text(100))))
     stem = imported(MILLION, released).name
     for command in ["topics"], ["infer", "--top", 3, "-i", documents]:
-        ours = plda(*command, "-m", work_file(f"{stem}.new.model"))
-        theirs = released(*command, "-m", work_file(f"{stem}.old.model"))
+        ours = plda(*command, "-m", work_file(f"{stem}.new.model"), repeats=3)
+        theirs = released(*command, "-m", work_file(f"{stem}.old.model"), repeats=3)
         show(f"{command[0]} with the million's model", ours.seconds, theirs.seconds, "s", 3)
         show(f"{command[0]}: peak memory", ours.peak_bytes / GIB, theirs.peak_bytes / GIB, "GiB", 3)
 

@@ -65,7 +65,7 @@ class Terms:
 def shows_order(words: Int32s, word_offsets: Int64s) -> bool:
     """False for a matrix of counts, whose words ascend in every document."""
     falls = np.flatnonzero(np.diff(words[:CHECKED_TOKENS]) < 0) + 1
-    return not np.isin(falls, word_offsets).all()
+    return bool((word_offsets[np.searchsorted(word_offsets, falls)] != falls).any())
 
 
 def keys_of(words: list[str], stemmer: str | None, with_runs: bool = False) -> Keys:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plda_cli.core.arrays import offsets_of, row_of_each
+from plda_cli.core.arrays import distinct, offsets_of, row_of_each
 from plda_cli.core.cluster import Cluster
 from plda_cli.core.corpus import Corpus
 from plda_cli.core.sparse import SparseRows
@@ -46,10 +46,10 @@ def choose_features(described: Described, names: Corpus, view: View) -> Features
             keys, counts = np.delete(keys, dropped), np.delete(counts, dropped)
 
     name_keys = keys_of(names.vocabulary, view.stemmer)[names.words, 0]
-    every = np.union1d(keys, name_keys)
+    every = distinct(np.concatenate([keys, name_keys]))
     every_count = np.zeros(len(every), np.int64)
     every_count[np.searchsorted(every, keys)] = counts
-    pairs = np.unique(
+    pairs = distinct(
         row_of_each(names.word_offsets).astype(np.int64) << 32 | np.searchsorted(every, name_keys)
     )
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(names)))
