@@ -60,6 +60,7 @@ class Model:
     more_chains: tuple[Topics, ...] = ()  # further fits that a conditional model classifies with
     converged: bool | None = None  # False if training reached its cap of sweeps; None if it was not asked to
     reading: dict[str, Any] = field(default_factory=dict)  # the columns and separator of its training file
+    word_documents: Int64s | None = None  # training documents with each word. None in format 1
     similar_labels: list[tuple[int, int, float]] | None = None  # likely synonyms, the most alike first
     suggester: Suggester | None = None
     arrays: dict[str, Any] = field(default_factory=dict)  # the form in which Python gave the data, as JSON

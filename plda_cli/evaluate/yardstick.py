@@ -42,5 +42,6 @@ def _restricted(model: Model, words: set[str]) -> Model:
         vocabulary=[model.vocabulary[row] for row in rows],
         shown_words=[model.shown_words[row] for row in rows],
         word_counts=model.word_counts[rows],
+        word_documents=None if model.word_documents is None else model.word_documents[rows],
         label_words=model.label_words and rows_of(model.label_words, rows),
     )

@@ -76,6 +76,8 @@ def _chunks(model: Model) -> Iterator[Chunk]:
     yield record("words", model.vocabulary)
     yield record("shown-words", None if model.shown_words == model.vocabulary else model.shown_words)
     yield record("word-counts", model.word_counts)
+    if model.word_documents is not None:
+        yield record("word-documents", model.word_documents)
     assert model.label_words, "the model was read in part"
     yield from table_chunks("label-counts", model.label_words)
     for topics in chains:
@@ -109,6 +111,7 @@ def _model(file: Sections, version: int, use: Use) -> Model:
     shown = file.record("shown-words", list | None)
     file.require(shown is None or all_of(shown, {str}, len(words)), "bad shown words")
     word_counts = file.counts("word-counts", len(words))
+    word_documents = file.counts("word-documents", len(words)) if file.is_next("word-documents") else None
     label_words = None
     if use == "any" or (use == "answers" and not summary.get("suggests")):
         label_words = file.table("label-counts", len(words), len(labels))
@@ -121,6 +124,7 @@ def _model(file: Sections, version: int, use: Use) -> Model:
         vocabulary=words,
         shown_words=shown or words,
         word_counts=word_counts,
+        word_documents=word_documents,
         label_words=label_words,
         label_documents=label_documents,
         documents=summary["documents"],

@@ -70,6 +70,10 @@ class Sections:
         if not condition:
             raise self._damaged(fault)
 
+    def is_next(self, name: str) -> bool:
+        self._finish_line(LONGEST_RECORD)
+        return self._ahead.startswith(f"#{name} ".encode())
+
     def record(self, name: str, kind: Any, longest: int | None = None) -> Any:
         found, _, text = self._next_line(longest or LONGEST_RECORD).partition(b" ")
         self.require(found == f"#{name}".encode(), f"#{name} is missing")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 TOP_WORDS = 10
 RANKINGS = ("distinctiveness", "probability")  # the first is the default
 RARE = 1e-4  # of all tokens, added to each word's; without it one paper's jargon leads a small topic
+MANY_DOCUMENTS = 20  # in a label with so many, a word that only one document uses marks no theme
 EMPTY_NAME = "(nearly empty)"
 EMPTY_TOKENS = 10  # fewer cannot fill a list of ten words
 EMPTY_SHARE = 0.01  # in a tiny corpus, a topic with this share of the tokens counts however few they are
@@ -39,6 +40,16 @@ OPENING = 80  # characters: about a title
 class Word(NamedTuple):
     text: str
     probability: float
+
+
+class _Columns(NamedTuple):
+    """Topics or labels, whose words are to be ranked."""
+
+    counts: SparseRows  # words by columns
+    tokens: Floats
+    documents: Int64s
+    unit: int = 1  # of the counts, in a token
+    beta: float = 0.0
 
 
 class TopDocument(NamedTuple):
@@ -69,21 +80,25 @@ def empty_topics(model: Model) -> Bools:
 def topic_words(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each topic's words by p(word | topic), or by distinctiveness: that times p(topic | word).
 
-    Distinctiveness also shows only one form of each word, and no words for a topic without a token.
+    Distinctiveness also shows only one form of each word, one document's own words last, and no words for a
+    topic without a token.
     """
     topics = model.topics
-    return _words(model, topics.counts, topics.tokens, top, rank_by, COUNT_UNIT, topics.beta)
+    documents = np.append(model.label_documents, model.documents)[model.layout.topic_groups]
+    return _words(
+        model, _Columns(topics.counts, topics.tokens, documents, COUNT_UNIT, topics.beta), top, rank_by
+    )
 
 
 def label_terms(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each label's naive Bayes terms: the same, from the plain counts of its documents' words."""
-    assert model.label_words
-    return _words(model, model.label_words, model.label_words.column_sums(), top, rank_by, 1, 0.0)
+    counts = model.label_words
+    assert counts
+    return _words(model, _Columns(counts, counts.column_sums(), model.label_documents), top, rank_by)
 
 
-def _words(
-    model: Model, counts: SparseRows, totals: Floats, top: int, rank_by: str, unit: int, beta: float
-) -> list[list[Word]]:
+def _words(model: Model, columns: _Columns, top: int, rank_by: str) -> list[list[Word]]:
+    counts, totals, documents, unit, beta = columns
     if rank_by not in RANKINGS:
         raise UsageError(f"{spelled('rank_by')} must be {' or '.join(RANKINGS)}, not {rank_by!r}")
     if rank_by == "probability":
@@ -92,9 +107,12 @@ def _words(
     else:
         # count / sqrt(the word's count) is in the same order as p(word | topic) p(topic | word).
         weights = np.maximum(model.word_counts + RARE * model.word_counts.sum(), 1) ** -0.5
-        tops = top_rows(counts, 2 * top + 4, weights)  # with room for the forms that are dropped
+        tops = top_rows(counts, 2 * max(top, TOP_WORDS) + 4, weights)  # with room for those that give way
         tokens = tops.scores / weights[tops.rows] / unit
         shown = _first_forms(model, tops, np.flatnonzero(totals[tops.columns] >= 1))
+        if model.word_documents is not None:
+            is_jargon = (model.word_documents[tops.rows] == 1) & (documents[tops.columns] >= MANY_DOCUMENTS)
+            shown = shown[np.lexsort((is_jargon[shown], tops.columns[shown]))]
     probabilities = (tokens + beta) / (totals[tops.columns] + len(counts) * beta)
     lengths = np.bincount(tops.columns[shown], minlength=counts.width)
     shown, ends = shown[spans(offsets_of(lengths)[:-1], np.minimum(lengths, top))], np.minimum(lengths, top)

@@ -116,6 +116,7 @@ def model_of(prepared: Prepared, chains: list[Topics], curve: list[float]) -> Mo
         vocabulary=problem.corpus.vocabulary,
         shown_words=prepared.shown_words,
         word_counts=problem.frequencies.tokens,
+        word_documents=problem.frequencies.documents,
         label_words=prepared.label_words,
         label_documents=prepared.label_documents,
         documents=problem.documents,

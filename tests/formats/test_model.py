@@ -57,6 +57,7 @@ def test_a_model_reloads_exactly(path, names, counts, prior):
     model = dataclasses.replace(
         model,
         vocabulary=names,
+        word_documents=np.array([1, 5, 2]),
         stemmer="porter",
         fingerprint=2**64 - 1,
         more_chains=(chain,),

@@ -127,3 +127,16 @@ def test_distinctive_words_and_twin_topics():
     assert topic_words(model, 1, "probability")[0] == [("w0", pytest.approx(11 / 21))]
     assert topic_words(model, 1)[0] == [("w1", pytest.approx(9 / 21))]
     assert similar_topics(model, range(3))[0] == (0, 2, pytest.approx((110**0.5 + 56**0.5) / 18))
+
+
+def test_one_documents_own_word_comes_last_unless_its_label_has_few_documents():
+    model = model_of(
+        [[30, 30], [20, 20], [10, 10]],
+        [1, 1, 0],
+        word_documents=np.array([1, 2, 9]),
+        label_documents=np.array([50, 3]),
+    )
+    large, small = ([word.text for word in row] for row in topic_words(model, 3))
+    assert (large, small) == (["w1", "w2", "w0"], ["w0", "w1", "w2"])
+    assert topic_words(model, 1)[0][0].text == "w1"
+    assert topic_words(model, 1, "probability")[0][0].text == "w0"

@@ -118,6 +118,13 @@ def test_tidying_merges_copies_and_drops_ghosts_in_free_groups_only():
     assert move.first.tolist() == [0, 1, 0, -1, 2, 3, 4, 5]
 
 
+def test_tidying_drops_a_topic_of_too_few_tokens_unless_it_is_its_groups_largest():
+    model = model_of(np.diag([2000, 300, 300, 250]), [2, 2])
+    free = np.array([True, True])
+    assert tidying_move(model.topics, model.word_counts, free).changes_nothing
+    assert tidying_move(model.topics, model.word_counts, free, 400).first.tolist() == [0, -1, 1, -1]
+
+
 def test_topics_that_share_only_stop_words_are_no_copies():
     counts = np.zeros((50, 2))
     counts[:10], counts[10:30, 0], counts[30:, 1] = 1000, 100, 100

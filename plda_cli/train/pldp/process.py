@@ -54,10 +54,10 @@ def group_sums(layout: Layout, per_topic: Floats | Int64s | Bools) -> Floats:
     return np.bincount(layout.topic_groups, per_topic, len(layout.sizes)).astype(np.float64)
 
 
-def worth_keeping(layout: Layout, tokens: Floats, part: float = SMALLEST_PART) -> Bools:
-    """Leaves out topics under `part` of their group's typical size, but never the largest of a group."""
+def worth_keeping(layout: Layout, tokens: Floats, part: float = SMALLEST_PART, fewest: float = 0) -> Bools:
+    """Drops topics under `fewest` tokens or `part` of their group's typical size; never its largest."""
     typical = group_sums(layout, tokens * tokens) / np.maximum(group_sums(layout, tokens), 1)
-    kept = tokens >= np.maximum(FEWEST_TOKENS, part * typical)[layout.topic_groups]
+    kept = tokens >= np.maximum(max(fewest, FEWEST_TOKENS), part * typical)[layout.topic_groups]
     kept[np.lexsort((-tokens, layout.topic_groups))[layout.offsets[:-1][layout.sizes > 0]]] = True
     return kept
 

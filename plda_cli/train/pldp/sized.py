@@ -17,6 +17,7 @@ HEAVIEST_ALPHA = 0.1  # its sum in the search, against a document's tokens; more
 # The gain at which it stops, as a multiple of the engine's. That halves the sweeps after the search for
 # under 1% of perplexity, but not on short texts, whose topics go on improving slowly.
 EASIER = 8
+JARGON = 0.3  # of `sizes.least_tokens`; a topic that ends with less holds the words of a few documents
 SETTLING_SWEEPS = 4  # after the last merges, for the tokens of dropped topics to find others
 
 
@@ -86,10 +87,10 @@ class SizedPlda(Searching[Cvb0]):
             self.alpha = np.full(move.layout.num_topics, self.alpha[0])
 
     def results(self) -> list[Topics]:
-        engine = self.engine
+        engine, fewest = self.engine, JARGON * self.search.least_tokens
         while True:
             topics = Topics(self.layout, engine.word_rows(), self.alpha, self.beta)
-            move = tidying_move(topics, self.problem.frequencies.tokens, self.search.free)
+            move = tidying_move(topics, self.problem.frequencies.tokens, self.search.free, fewest)
             del topics
             if move.changes_nothing:
                 return engine.results()

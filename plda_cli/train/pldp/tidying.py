@@ -13,8 +13,8 @@ TOP_WORDS, SHARED_BY_COPIES = 11, 7  # a reader sees ten, but the last sweep may
 LEAST_LIKENESS = 0.3  # topics with less share only words that the whole corpus is full of, such as stop words
 
 
-def tidying_move(topics: Topics, word_counts: Int64s, free: Bools) -> Move:
-    """Merges copies and drops negligible topics, in the `free` groups."""
+def tidying_move(topics: Topics, word_counts: Int64s, free: Bools, fewest: float = 0) -> Move:
+    """Merges copies, and drops topics that are negligible or under `fewest` tokens, in the `free` groups."""
     layout = topics.layout
     fixed = ~free[layout.topic_groups]
     marks = likeness.marks_of(topics, word_counts)
@@ -28,5 +28,5 @@ def tidying_move(topics: Topics, word_counts: Int64s, free: Bools) -> Move:
             roots[other] = one
             taken |= {one, other}
     tokens = np.bincount(roots, topics.tokens, len(roots)).astype(np.float64)
-    kept = process.worth_keeping(layout, tokens) | fixed
+    kept = process.worth_keeping(layout, tokens, fewest=fewest) | fixed
     return Move.of(layout, np.where(kept[roots], roots, DROPPED).astype(np.int32))
