@@ -11,6 +11,7 @@ from zlib import crc32
 from benchmarks.dissertations import MILLION, imported
 from benchmarks.harness import show, work_file
 from benchmarks.stopwatch import Training, training
+from plda_cli.core.threads import available_cores
 from plda_cli.formats.documents import ReadOptions, read_corpus
 from plda_cli.train.fit import begin
 from plda_cli.train.settings import Settings
@@ -75,7 +76,7 @@ def threads() -> None:
 def ranks() -> None:
     """Beside `million`, which is one process."""
     models = set()
-    for count in 2, 4:
+    for count in sorted({2, min(4, max(2, available_cores()))}):
         run = trained(MILLION, "--num-threads", 1, "--num-iterations", 3, ranks=count)
         models.add(crc32(work_file("scale.model").read_bytes()))
         print(

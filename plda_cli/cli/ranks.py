@@ -53,6 +53,11 @@ def joined_ranks(mpi: bool) -> Iterator[Cluster]:
         log.warning(
             "Open MPI pinned each rank to one core; to use the idle ones, give mpiexec --bind-to none"
         )
+    if cluster.is_crowded:
+        log.warning(
+            "this machine has more ranks than cores, and MPI may then be many times slower;"
+            f" start at most {len(cluster.cores_here)} on it"
+        )
     try:
         _refuse_pipes(click.get_current_context())
         yield cluster

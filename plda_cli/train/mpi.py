@@ -65,12 +65,21 @@ class MpiCluster(Cluster):
         return Processors.own().threads_among(self._neighbours)
 
     @property
+    def cores_here(self) -> frozenset[int]:
+        """Those that this machine's ranks may run on."""
+        return frozenset().union(*(each.cores for each in self._neighbours))
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._neighbours) > len(self.cores_here)
+
+    @property
     def is_pinned(self) -> bool:
         """Whether Open MPI's default of a core for each rank has left some of this machine's unused."""
         if "OMPI_COMM_WORLD_SIZE" not in os.environ or not hasattr(os, "sched_getaffinity"):
             return False
-        used = frozenset().union(*(each.cores for each in self._neighbours))
-        return len(Processors.own().cores) <= THREADS_OF_A_CORE and used < os.sched_getaffinity(os.getppid())
+        has_one_core = len(Processors.own().cores) <= THREADS_OF_A_CORE
+        return has_one_core and self.cores_here < os.sched_getaffinity(os.getppid())
 
     def fail(self, say_why: Callable[[], None], status: int) -> None:
         """Lets the lowest rank that failed speak. Returns only if all did; otherwise aborts the job."""

@@ -36,6 +36,14 @@ def finish(process, succeeds=True):
     return messages
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_more_ranks_than_cores_get_a_warning(tmp_path):
+    pinned = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}]); import plda_cli.__main__"
+    arguments = "--mpi", "-i", TRAIN, "-o", "model", "--type", "lda", "--num-iterations", 1
+    assert finish(launch(tmp_path, 2, *arguments, program=("-c", pinned))).count("start at most 1") == 1
+    assert "more ranks than cores" not in finish(launch(tmp_path, 1, *arguments))
+
+
 @pytest.mark.parametrize(
     ("ranks", "options"),
     [
