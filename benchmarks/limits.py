@@ -33,7 +33,7 @@ def measure(name: str, corpus: Corpus) -> None:
         """Once for the responsibilities and records; twice for the table, which is also published."""
         for array in shares, table, table:
             np.bitwise_or(array, 0, out=array)
-        for records, _ in sampler.tiles.entries:
+        for records, *_ in sampler.tiles.entries:
             records.max()
 
     sweep, memory = (nanoseconds_per_line(work, sampler, 5) for work in (sampler.update, only_move_the_bytes))
