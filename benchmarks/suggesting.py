@@ -26,7 +26,7 @@ from plda_cli.formats.options import ReadOptions
 from plda_cli.train.settings import Settings
 from plda_cli.train.unlabelled import settle_labels
 
-LARGE = "arxiv", "goodbooks"  # timed; fastText, which is last everywhere, takes minutes on them
+LARGE = "arxiv", "goodbooks"  # these are timed
 PLANTINGS = range(1, 11)  # their seeds; the constants were chosen on others
 ONE_THREAD = "--num-threads", 1
 
@@ -80,10 +80,7 @@ def accuracy(*names: str) -> None:
             probabilities(model, split),
             predictions(model, split),
         )
-        theirs = [
-            kept(peer, name)
-            for peer in (peers.svm, peers.omikuji, peers.fasttext)[: 2 if name in LARGE else 3]
-        ]
+        theirs = [kept(peer, name) for peer in (peers.svm, peers.omikuji, peers.fasttext)]
         ranks = [r_precision(found, truth), *(scores["r_precision"] for scores in theirs)]
         leads.append(ranks[0] - max(ranks[1:]))
         print(
