@@ -71,7 +71,7 @@ def shell(tmp_path):
     # A `make` in an example is not part of the one that may have started the tests.
     outside = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
 
-    def run(script):
+    def run(script, stdout=subprocess.PIPE):
         # Reading to the end spares `sort | head` and the like the SIGPIPE that pipefail would report.
         patient_head = 'head() { command head "$@"; cat > /dev/null; }\n'
         return subprocess.run(
@@ -79,7 +79,8 @@ def shell(tmp_path):
             cwd=tmp_path / "work",
             env=outside | {"PATH": path, "PYTHONPATH": str(ROOT)},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
             timeout=600,
@@ -88,9 +89,25 @@ def shell(tmp_path):
     return run
 
 
+@pytest.fixture(params=["pipe", "terminal"])
+def stdout(request):
+    """A terminal gets other views than a pipe does."""
+    if request.param == "pipe":
+        yield subprocess.PIPE
+        return
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        ["cat"], stdin=screen, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as reader:
+        yield terminal
+        reader.terminate()
+    os.close(screen)
+    os.close(terminal)
+
+
 @pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.stem)
-def test_examples_run(page, shell):
-    done = shell(script_of(page))
+def test_examples_run(page, shell, stdout):
+    done = shell(script_of(page), stdout)
     assert done.returncode == 0, done.stderr[-3000:]
     assert "Traceback" not in done.stderr, done.stderr
 

@@ -111,7 +111,8 @@ def command(
         raise UsageError(f"choose one of {', '.join(instead)}, --counts, a second -m and top documents (-i)")
     check_paths([*model_paths, names_path, *inputs * reads], reading, output)
     style, threads = table_format(style, output), num_threads or available_cores()
-    use: Use = "any" if naive_bayes else "answers" if reads else "topics"
+    shows_terms = naive_bayes or style == ALIGNED  # a terminal's listing has them too
+    use: Use = "any" if shows_terms else "answers" if reads else "topics"
     model, *others = (read_model(path, use) for path in model_paths)
     for option, chosen in instead.items():
         if chosen and not model.layout.labels:

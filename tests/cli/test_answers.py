@@ -202,6 +202,15 @@ def test_the_terminal_views(models, monkeypatch):
     assert max(map(len, run("topics", "-m", models / "plda", "--similar", 5).stdout.splitlines())) < 130
 
 
+@pytest.mark.parametrize("model", ["plda", "conditional", "lda"])
+@pytest.mark.parametrize("more", [[], ["-i", TRAIN]], ids=["alone", "with documents"])
+def test_topics_are_listed_on_a_terminal(models, monkeypatch, model, more):
+    monkeypatch.setattr("plda_cli.cli.topics.table_format", lambda *_: tables.ALIGNED)
+    shown = run("topics", "-m", models / model, *more).stdout
+    assert "  (latent)/0  " in shown
+    assert ("  naive Bayes: " in shown) == (model != "lda")
+
+
 def test_several_models_make_one_table(models):
     given = "evaluate", "-m", models / "plda", "-m", models / "lda", "-i", TEST
     table = {row["metric"]: row for row in rows(run(*given))}
