@@ -42,16 +42,6 @@ class Word(NamedTuple):
     probability: float
 
 
-class _Columns(NamedTuple):
-    """Topics or labels, whose words are to be ranked."""
-
-    counts: SparseRows  # words by columns
-    tokens: Floats
-    documents: Int64s
-    unit: int = 1  # of the counts, in a token
-    beta: float = 0.0
-
-
 class TopDocument(NamedTuple):
     number: int  # in the input, from 0
     id: str
@@ -85,20 +75,26 @@ def topic_words(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list
     """
     topics = model.topics
     documents = np.append(model.label_documents, model.documents)[model.layout.topic_groups]
-    return _words(
-        model, _Columns(topics.counts, topics.tokens, documents, COUNT_UNIT, topics.beta), top, rank_by
-    )
+    return _words(model, topics.counts, topics.tokens, documents, top, rank_by, COUNT_UNIT, topics.beta)
 
 
 def label_terms(model: Model, top: int, rank_by: str = RANKINGS[0]) -> list[list[Word]]:
     """Each label's naive Bayes terms: the same, from the plain counts of its documents' words."""
     counts = model.label_words
     assert counts
-    return _words(model, _Columns(counts, counts.column_sums(), model.label_documents), top, rank_by)
+    return _words(model, counts, counts.column_sums(), model.label_documents, top, rank_by, 1, 0.0)
 
 
-def _words(model: Model, columns: _Columns, top: int, rank_by: str) -> list[list[Word]]:
-    counts, totals, documents, unit, beta = columns
+def _words(
+    model: Model,
+    counts: SparseRows,
+    totals: Floats,
+    documents: Int64s,
+    top: int,
+    rank_by: str,
+    unit: int,
+    beta: float,
+) -> list[list[Word]]:
     if rank_by not in RANKINGS:
         raise UsageError(f"{spelled('rank_by')} must be {' or '.join(RANKINGS)}, not {rank_by!r}")
     if rank_by == "probability":
