@@ -76,7 +76,7 @@ def threads() -> None:
 def ranks() -> None:
     """Beside `million`, which is one process."""
     models = set()
-    for count in sorted({2, min(4, max(2, available_cores()))}):
+    for count in (2, 4) if available_cores() >= 4 else (1, 2):  # ranks that share a core stall each other
         run = trained(MILLION, "--num-threads", 1, "--num-iterations", 3, ranks=count)
         models.add(crc32(work_file("scale.model").read_bytes()))
         print(
